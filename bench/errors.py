@@ -1,0 +1,24 @@
+"""How problems reach the user: an error stops the command, a warning does not."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+
+warn = logging.getLogger("askbench").warning
+
+
+class UserError(Exception):
+    """Bad input. The message names the cause, the place and the fix, and is shown without a traceback."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
+    """The error for a mistyped name, offering the nearest valid one."""
+    names = sorted(known)
+    by_folded = {known_name.casefold(): known_name for known_name in names}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    guess = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    if not names:
+        return UserError(f"Unknown {what} '{name}': there is none to choose from.")
+    if guess and len(names) > 10:
+        return UserError(f"Unknown {what} '{name}'.{guess}")
+    return UserError(f"Unknown {what} '{name}'.{guess} Choose from: {', '.join(names)}.")

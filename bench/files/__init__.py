@@ -1,0 +1,1 @@
+"""What is on disk: tables, question files and run folders."""

@@ -1,0 +1,214 @@
+"""The vocabulary that every part shares. These are also the stored formats: see docs/formats.md."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+Json = Any
+
+FORMAT = 1
+RULES = "rules"  # The judge that needs no model. It writes no verdicts: render computes them.
+CORRECTNESS = "correctness"  # The verdict that compares an answer with its references.
+GRADES = ("correct", "incorrect", "not_attempted")
+
+
+def digest(value: Json) -> str:
+    """SHA-256 of the canonical JSON of a value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def timestamp(seconds: float) -> str:
+    """A Unix time as it is stored: ISO 8601 in UTC, which sorts as text."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str  # Its identity.
+    id: str  # Only a label.
+    group: str = ""
+    references: tuple[str, ...] = ()  # Any one suffices.
+    urls: tuple[str, ...] = ()  # The pages known to hold the answer.
+    extra: dict[str, str] = field(default_factory=dict)  # A table's other columns.
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    term: str
+    match_case: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Competitor:
+    name: str
+    terms: tuple[Term, ...] = ()
+    domains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Brand:
+    """Who "we" are. `{vars}` stay unfilled here, so that a later render can fill them otherwise."""
+
+    ours: tuple[str, ...] = ()
+    brand_terms: tuple[Term, ...] = ()
+    stale_markers: tuple[str, ...] = ()
+    competitors: tuple[Competitor, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSet:
+    name: str
+    questions: tuple[Question, ...]
+    vars: dict[str, str] = field(default_factory=dict)
+    language: str = ""
+    country: str = ""
+    instruction: str | None = None  # Replaces our line to answer engines.
+    about: str = ""  # Who wrote the questions, and what they are for.
+    brand: Brand = Brand()
+
+    @property
+    def identity(self) -> str:
+        """Sets are resumed, pooled and trended together only when this is the same."""
+        return digest([self.name, self.vars, self.language, self.country])
+
+    @property
+    def has_references(self) -> bool:
+        return any(question.references for question in self.questions)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    url: str
+    title: str = ""
+    text: str = ""
+    cited: bool = True  # Where a vendor does not tell cited from retrieved, all count as cited.
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    stage: str  # provider, reader or judge
+    kind: str
+    message: str
+
+
+class Key(NamedTuple):
+    """Which answer this is. The last line with a key is the one that counts."""
+
+    set: str
+    question: str
+    provider: str
+    repeat: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    set: str
+    question_id: str = ""
+    question: str
+    group: str = ""
+    references: tuple[str, ...] = ()
+    provider: str
+    model: str | None = None
+    repeat: int = 1
+    call_id: str | None = None  # None when no reply came.
+    asked_at: str = ""
+    answer: str = ""
+    sources: tuple[Source, ...] = ()
+    queries: tuple[str, ...] = ()
+    searched: bool | None = None
+    flags: tuple[str, ...] = ()
+    cut_chars: int = 0  # Source text that did not fit the reader's budget.
+    latency_ms: float | None = None
+    reported_latency_ms: float | None = None
+    usage: dict[str, float] = field(default_factory=dict)
+    cost_usd: float | None = None
+    reader_cost_usd: float | None = None
+    cached: bool = False
+    reader_cached: bool = False
+    error: Failure | None = None
+
+    @property
+    def key(self) -> Key:
+        return Key(self.set, self.question, self.provider, self.repeat)
+
+    def failed_at(self, stage: str) -> bool:
+        return self.error is not None and self.error.stage == stage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    set: str
+    question_id: str = ""
+    provider: str
+    repeat: int = 1
+    metric: str
+    judge: str
+    subject: str  # What was judged: see Grading.subject.
+    grade: str | None = None
+    reason: str = ""
+    details: dict[str, Json] = field(default_factory=dict)
+    judged_at: str = ""
+    cost_usd: float | None = None
+    cached: bool = False
+    error: Failure | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Grading:
+    """One thing that one judge is asked about each answer of a set."""
+
+    metric: str
+    judge: str
+    prompt: str = ""  # A name in Run.prompts.
+
+    def subject(self, prompts: dict[str, str], question: Question, answer: Answer) -> str:
+        """A verdict holds only while everything that its judge was shown is unchanged."""
+        return digest([question.text, question.references, answer.answer, prompts.get(self.prompt, "")])
+
+
+@dataclass(frozen=True, slots=True)
+class SetPlan:
+    """A question set, and what a run means to do with it."""
+
+    set: QuestionSet
+    providers: tuple[str, ...]
+    repeats: int = 1
+    gradings: tuple[Grading, ...] = ()  # Of several for one metric, the last is the current one.
+    origin: str = ""  # The set as a command names it, without a folder.
+    limit: int | None = None
+    given_vars: tuple[str, ...] = ()  # The vars that came from --set.
+
+    @property
+    def current_gradings(self) -> dict[str, Grading]:
+        return {grading.metric: grading for grading in self.gradings}
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    vendor: str
+    kind: str  # search or answer
+    settings: dict[str, Json] = field(default_factory=dict)
+    note: str = ""  # What a reader of the numbers must know about it.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    """run.json: all that is needed, beside the answers and verdicts, to resume or to render."""
+
+    format: int = FORMAT
+    version: str = ""
+    created_at: str
+    period: str
+    purpose: str = ""  # Empty for a measurement; else dry_run or demo.
+    cutoff: str = ""  # Provider replies stored before this are not replayed.
+    seed: int = 0
+    sets: tuple[SetPlan, ...]
+    providers: dict[str, Provider]
+    reader: str = ""  # Empty while no provider needs one.
+    reader_budget: int = 0
+    prompts: dict[str, str] = field(default_factory=dict)
+
+    def plan_of(self, name: str) -> SetPlan | None:
+        return next((plan for plan in self.sets if plan.set.name == name), None)

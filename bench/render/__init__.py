@@ -1,0 +1,1 @@
+"""The half that is offline: stored answers in, the same pages out."""

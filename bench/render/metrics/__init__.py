@@ -1,0 +1,1 @@
+"""From one answer to its values."""

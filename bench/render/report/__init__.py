@@ -1,0 +1,1 @@
+"""From estimates to sections: what is said, and what may be shown."""

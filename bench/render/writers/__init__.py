@@ -1,0 +1,1 @@
+"""From a report to files and the terminal. Writers compute nothing."""

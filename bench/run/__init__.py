@@ -1,0 +1,1 @@
+"""The half that spends: it plans, asks, reads and judges."""

@@ -1,0 +1,128 @@
+"""What adapters and the transport say to each other. Adapters need nothing else from this package."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from bench.records import Json
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A reply as it came."""
+
+    status: int
+    text: str
+    headers: Mapping[str, str] = field(default_factory=dict)  # Names in lower case. Never cached.
+
+    @cached_property
+    def json(self) -> Json:
+        try:
+            return json.loads(self.text)
+        except (ValueError, RecursionError):
+            raise BadReply(f"the reply is not JSON: {self.text[:200]!r}") from None
+
+    def find(self, *path: str | int) -> Json:
+        """The value at a path in the JSON, or None wherever the reply has another shape."""
+        try:
+            value = self.json
+            for step in path:
+                value = value[step]
+        except (BadReply, LookupError, TypeError):
+            return None
+        return value
+
+
+@dataclass(frozen=True)
+class Tokens:
+    vendor: str  # As genai-prices names it.
+    model: str
+    input: int  # All of it, the cached part included.
+    output: int  # All of it, thinking included.
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True)
+class Bill:
+    """What a reply used. An empty bill is free."""
+
+    fees: Mapping[str, float] = field(default_factory=dict)  # Counts, by their names in prices.FEES.
+    tokens: Tokens | None = None
+    usd: float | None = None  # The vendor's own figure, which wins over list prices.
+    known: bool = True
+
+
+FREE = Bill()
+UNKNOWN = Bill(known=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str  # After the vendor's base address; or a whole address.
+    body: Json = None
+    params: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    bill: Bill | Callable[[Raw], Bill] = UNKNOWN
+    starts_job: bool = False  # Sent twice, it would start two paid jobs.
+
+
+class Calls(Protocol):
+    """The calls behind one answer. Owns keys, cache, retries, the clock and the spend.
+
+    `parse` raises a Fault for a reply that is no use; a missing key or a wrong type counts as a BadReply.
+    """
+
+    def send(self, request: Request, parse: Callable[[Raw], T]) -> T: ...
+
+    def poll(self, request: Request, parse: Callable[[Raw], T | None]) -> T:
+        """Ask after the job just submitted until `parse` gives something other than None."""
+
+    def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
+        """Time and cache work done on this machine. `identity` holds all that its result depends on."""
+
+
+def error_message(raw: Raw) -> str:
+    """The vendor's own words, from wherever vendors put them."""
+    places = [("error", "message"), ("detail", "error"), ("error",), ("detail",), ("message",)]
+    words = next((found for place in places if isinstance(found := raw.find(*place), str)), raw.text)
+    return f"HTTP {raw.status}: {words.strip() or 'no message'}"
+
+
+def fault_by_status(raw: Raw) -> Fault | None:
+    """What HTTP statuses usually mean. A vendor's `classify` handles its exceptions, then comes here."""
+    if 200 <= raw.status < 300:
+        return None
+    if 300 <= raw.status < 400:
+        return Fault(Kind.REJECTED, f"HTTP {raw.status}: a redirect, which is never followed with a key")
+    kinds = {401: Kind.BAD_KEY, 403: Kind.BAD_KEY, 402: Kind.NO_CREDIT, 408: Kind.TIMEOUT, 429: Kind.RATE_LIMIT}
+    return Fault(kinds.get(raw.status, Kind.SERVER if raw.status >= 500 else Kind.REJECTED), error_message(raw))
+
+
+@dataclass(frozen=True)
+class Auth:
+    """Where a vendor wants its key."""
+
+    header: str = ""
+    prefix: str = ""
+    param: str = ""
+
+
+BEARER = Auth(header="Authorization", prefix="Bearer ")
+
+
+@dataclass(frozen=True)
+class Vendor:
+    name: str  # In capitals, the middle of ASKBENCH_<VENDOR>_URL.
+    base_url: str = ""
+    key_vars: tuple[str, ...] = ()  # The first that is set is used. Empty when no key is needed.
+    auth: Auth = BEARER
+    classify: Callable[[Raw], Fault | None] = fault_by_status
+    base_url_var: str = ""  # The vendor's own variable for another base address.
+    sdk: str = ""  # The SDK that carries its requests; by default, requests does.
