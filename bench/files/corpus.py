@@ -1,0 +1,195 @@
+"""What `--corpus` names, read into documents: a folder of pages, one page, or a JSONL file."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.errors import UserError, warn
+from bench.files.text import read_text
+
+JSONL = (".jsonl", ".ndjson")
+WHAT_TO_GIVE = (
+    "Give --corpus a folder of Markdown, text, HTML or reST files, one such file, or a .jsonl file."
+)
+LINE_FORMAT = 'Write each line as {"url": "...", "title": "...", "text": "..."}.'
+
+
+class Document(NamedTuple):
+    url: str  # For a file, its path inside the corpus: it is published, so it says nothing of this machine.
+    title: str
+    text: str
+
+
+def read_corpus(path: Path) -> tuple[Document, ...]:
+    """The documents that have any text, in the same order on every machine."""
+    if os.path.isdir(path):  # noqa: PTH112 - Path's own tests raise where permission is denied.
+        found = list(_read_folder(path))
+    elif not os.path.exists(path):  # noqa: PTH110
+        raise UserError(f"The corpus {path} does not exist or cannot be reached. {WHAT_TO_GIVE}")
+    elif path.suffix.lower() in JSONL:
+        found = list(_read_jsonl(path))
+    elif path.suffix.lower() in PAGE_FORMATS:
+        found = [_read_page(path, url=path.name)]
+    else:
+        raise UserError(f"The corpus {path} is not a kind of file that can be searched. {WHAT_TO_GIVE}")
+    documents = tuple(document for document in found if document.text)
+    if not documents:
+        raise UserError(f"The corpus {path} holds no text to search. {WHAT_TO_GIVE}")
+    return documents
+
+
+def corpus_stamp(path: Path) -> tuple[tuple[Path, int, int], ...]:
+    """The size and time of each file: a cheap way to tell whether a corpus needs reading again."""
+    files = _pages_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112
+    return tuple(_stamp(file) for file in files)
+
+
+def _stamp(file: Path) -> tuple[Path, int, int]:
+    try:
+        status = file.stat()
+    except OSError:  # Reading it will say what is wrong.
+        return file, 0, 0
+    return file, status.st_size, status.st_mtime_ns
+
+
+def _pages_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> list[Path]:
+    pages: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        pages += (Path(parent, name) for name in names if not name.startswith("."))
+    return sorted((page for page in pages if page.suffix.lower() in PAGE_FORMATS), key=Path.as_posix)
+
+
+def _read_folder(folder: Path) -> Iterator[Document]:
+    def warn_of_folder(error: OSError) -> None:
+        warn(f"Left out of the corpus: Cannot read {error.filename}: {error.strerror}.")
+
+    for page in _pages_in(folder, warn_of_folder):
+        try:
+            yield _read_page(page, url=page.relative_to(folder).as_posix())
+        except UserError as error:
+            warn(f"Left out of the corpus: {error}")
+
+
+def _read_page(path: Path, url: str) -> Document:
+    content = re.sub(r"\r\n?", "\n", read_text(path))
+    title, text = PAGE_FORMATS[path.suffix.lower()](content)
+    return _document(url, title.strip() or path.name, text)
+
+
+def _read_jsonl(path: Path) -> Iterator[Document]:
+    # Not splitlines(): that also breaks at U+2028 and others, which JSON allows inside a string.
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            yield _parse_line(line, place=f"{path}:{number}")
+
+
+def _parse_line(line: str, place: str) -> Document:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        raise UserError(f"{place}: this line is not valid JSON. {LINE_FORMAT}") from None
+    if not isinstance(row, dict):
+        raise UserError(f"{place}: this line is not a JSON object. {LINE_FORMAT}")
+    fields = {"url": row.get("url") or None, "title": row.get("title") or "", "text": row.get("text")}
+    for name, value in fields.items():
+        if not isinstance(value, str):
+            problem = "missing" if value is None else "not a string"
+            raise UserError(f"{place}: '{name}' is {problem}. {LINE_FORMAT}")
+    return _document(*map(str, fields.values()))
+
+
+def _document(url: str, title: str, text: str) -> Document:
+    return Document(_storable(url), " ".join(_storable(title).split()), _storable(text).strip())
+
+
+def _storable(text: str) -> str:
+    """SQLite refuses a lone surrogate, and takes a NUL for the end of the text."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\0", " "))
+
+
+# Each format is a function from a file's content to its title and its text.
+
+FRONT_MATTER = re.compile(r"---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)
+FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
+CODE_FENCE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
+MARKDOWN_HEADING = re.compile(r"^#{1,6}[ \t](.+)|^(.+)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
+UNDERLINED_HEADING = re.compile(r"^(.+)\n([-=~^*#+])\2{2,}[ \t]*$", re.MULTILINE)
+
+
+def _markdown(content: str) -> tuple[str, str]:
+    front_matter = FRONT_MATTER.match(content)
+    text = content[front_matter.end() :] if front_matter else content
+    if front_matter and (declared := FRONT_MATTER_TITLE.search(front_matter[1])):
+        return declared[1].strip(" \"'"), text
+    heading = MARKDOWN_HEADING.search(CODE_FENCE.sub("", text))  # In code, "# " starts a comment.
+    return (heading[1] or heading[2]).partition(" ##")[0].removesuffix(" #") if heading else "", text
+
+
+def _plain(content: str) -> tuple[str, str]:
+    heading = UNDERLINED_HEADING.search(content)
+    return heading[1] if heading else "", content
+
+
+def _html(content: str) -> tuple[str, str]:
+    page = _VisibleText()
+    # To a browser "<![...>" is a comment, but html.parser raises on the kinds that it does not know.
+    page.feed(content.replace("<![", "<!-["))
+    page.close()
+    blocks = [(tag, text) for tag, parts in page.blocks if (text := " ".join("".join(parts).split()))]
+    titles = [text for tag, text in blocks if tag == "title"]
+    headings = [text for tag, text in blocks if tag in HEADINGS]
+    return next(iter(titles + headings), ""), "\n\n".join(text for tag, text in blocks if tag != "title")
+
+
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+UNSEEN = {"script", "style", "template", "noscript", "svg", "iframe"}
+# Only these surely have an end tag, without which `hidden` would swallow the rest of the page.
+CONTAINERS = {"article", "aside", "div", "footer", "form", "header", "main", "nav", "section", "table", "ul"}
+BLOCKS = {"blockquote", "dd", "dt", "figcaption", "hr", "li", "option", "p", "pre", "summary", "title", "tr"}
+GAPS = {"br", "button", "td", "th"}
+
+
+class _VisibleText(HTMLParser):
+    """Collects what a browser would show, a block at a time, each with the tag that began it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[tuple[str, list[str]]] = [("", [])]
+        self._hiding: list[str] = []  # The tag that hides the text, once for each level of it still open.
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if self._hiding:
+            if tag == self._hiding[0]:
+                self._hiding.append(tag)
+        elif tag in UNSEEN or ("hidden" in dict(attrs) and (tag in CONTAINERS or tag == "span")):
+            self._hiding.append(tag)
+        else:
+            self._break_at(tag, begins=tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        if not self._hiding:
+            self._break_at(tag, begins="")
+        elif tag == self._hiding[0]:
+            self._hiding.pop()
+
+    def handle_data(self, data: str) -> None:
+        if not self._hiding:
+            self.blocks[-1][1].append(data)
+
+    def _break_at(self, tag: str, begins: str) -> None:
+        if tag in BLOCKS or tag in CONTAINERS or tag in HEADINGS:
+            self.blocks.append((begins, []))
+        elif tag in GAPS:
+            self.handle_data(" ")
+
+
+PAGE_FORMATS: dict[str, Callable[[str], tuple[str, str]]] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), _markdown),
+    **dict.fromkeys((".txt", ".text", ".rst", ".rest"), _plain),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
+}

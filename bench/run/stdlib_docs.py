@@ -1,0 +1,102 @@
+"""The demo's corpus: the docstrings of the running Python's standard library."""
+
+import builtins
+import importlib
+import inspect
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+
+DOCS = "https://docs.python.org/3/library"
+
+# Imported and not parsed, as much of the library is written in C. These do nothing when they are imported.
+_MODULES = """
+    abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cmath cmd codecs
+    collections collections.abc colorsys compileall concurrent.futures configparser contextlib contextvars
+    copy csv dataclasses datetime decimal difflib dis doctest email.message email.utils enum filecmp fileinput
+    fnmatch fractions ftplib functools gc getopt getpass gettext glob graphlib gzip hashlib heapq hmac html
+    html.parser http.client http.cookies http.server imaplib importlib inspect io ipaddress itertools json
+    keyword linecache locale logging logging.config logging.handlers lzma mailbox math mimetypes mmap numbers
+    operator os os.path pathlib pickle pkgutil platform plistlib poplib pprint queue random re reprlib runpy
+    sched secrets select selectors shelve shlex shutil signal smtplib socket socketserver sqlite3 ssl stat
+    statistics string struct subprocess sys sysconfig tarfile tempfile textwrap threading time timeit tokenize
+    tomllib traceback tracemalloc types typing unicodedata unittest urllib.parse urllib.request uuid venv
+    warnings wave weakref xml.etree.ElementTree zipapp zipfile zlib
+"""
+MODULES = tuple(_MODULES.split())
+
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+def write_stdlib_corpus(path: Path) -> int:
+    """Write a JSONL corpus with a document for each docstring, and say how many there are."""
+    with warnings.catch_warnings(action="ignore"):  # Deprecated names warn when they are looked at.
+        documents = list(_documents())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes("".join(f"{json.dumps(document)}\n" for document in documents).encode())
+    return len(documents)
+
+
+def _documents() -> Iterator[dict[str, str]]:
+    modules = dict(_importable())
+    members = {name: dict(_public_members(module)) for name, module in modules.items()}
+    classes = {member for found in members.values() for member in found.values() if inspect.isclass(member)}
+    for module_name, module in modules.items():
+        if module.__doc__:
+            yield _document(f"{DOCS}/{module_name}.html", module_name, module.__doc__)
+        for name, member in members[module_name].items():
+            dotted = name if module is builtins else f"{module_name}.{name}"
+            for title, docstring in _docstrings(dotted, member, classes):
+                page = _builtins_page(title, member) if module is builtins else module_name
+                yield _document(f"{DOCS}/{page}.html#{title}", title, docstring)
+
+
+def _document(url: str, title: str, docstring: str) -> dict[str, str]:
+    return {"url": url, "title": title, "text": ADDRESS.sub("", inspect.cleandoc(docstring))}
+
+
+def _importable() -> Iterator[tuple[str, ModuleType]]:
+    for name in MODULES:
+        try:
+            yield name, importlib.import_module(name)
+        except ImportError:  # Python can be built without ssl, lzma and others.
+            continue
+
+
+def _public_members(module: ModuleType) -> Iterator[tuple[str, object]]:
+    """Its own functions and classes: not what it imports, nor an alias such as os.error."""
+    declared = getattr(module, "__all__", None)
+    for name in sorted(set(declared or dir(module))):
+        member = getattr(module, name, None)
+        home = str(getattr(member, "__module__", "")).lstrip("_")
+        if name.startswith("_") or not (declared or home.startswith(module.__name__)):
+            continue
+        if inspect.isroutine(member) or (inspect.isclass(member) and member.__name__ == name):
+            yield name, member
+
+
+def _docstrings(dotted: str, member: object, classes: set[type]) -> Iterator[tuple[str, str]]:
+    if isinstance(member.__doc__, str) and member.__doc__.strip():
+        yield dotted, member.__doc__
+    if not inspect.isclass(member):
+        return
+    # What a public base class says is listed there alone. A private one, as in pathlib, has no page.
+    public_bases = [base for base in member.__mro__[1:] if base in classes]
+    for name in dir(member):
+        docstring = _method_docstring(member, name)
+        if docstring and all(docstring != _method_docstring(base, name) for base in public_bases):
+            yield f"{dotted}.{name}", docstring
+
+
+def _method_docstring(owner: type, name: str) -> str | None:
+    method = None if name.startswith("_") else getattr(owner, name, None)
+    return inspect.getdoc(method) if inspect.isroutine(method) or isinstance(method, property) else None
+
+
+def _builtins_page(title: str, member: object) -> str:
+    if inspect.isclass(member) and issubclass(member, BaseException):
+        return "exceptions"
+    return "stdtypes" if "." in title else "functions"
