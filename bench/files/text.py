@@ -1,12 +1,83 @@
 """Bytes to text, however the file was saved."""
 
+import codecs
+import re
 from pathlib import Path
 
-from bench.errors import UserError
+from bench.errors import UserError, warn
+
+BYTE_ORDER_MARKS = {  # UTF-32 comes first: its little-endian mark begins with UTF-16's.
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+BINARY_SIGNATURES = (b"PK\x03\x04", b"%PDF-", b"\x89PNG", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 
 
 def read_text(path: Path) -> str:
+    """The file's text, without a byte-order mark. Line ends stay as they were saved."""
+    data = _read_bytes(path)
+    if data.startswith(BINARY_SIGNATURES):
+        raise _not_text(path)
+    text = _decode(data, path)
+    if "\0" in text:
+        raise _not_text(path)
+    return text.lstrip("\ufeff")
+
+
+def error_at(path: Path, line: int, message: str) -> UserError:
+    return UserError(f"{path}:{line}: {message}")
+
+
+def excerpt(text: str, width: int = 60) -> str:
+    """Enough of a text to recognise it in a one-line message."""
+    flat = " ".join(text.split())
+    return flat if len(flat) <= width else flat[: width - 3] + "..."
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        if path.is_dir():  # Asked outright, because Windows calls reading a folder a permission error.
+            raise UserError(f"{path} is a folder. Name a file in it.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise UserError(f"{path}: no such file. Check the name and the folder.") from None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _decode(data: bytes, path: Path) -> str:
+    encoding = _evident_encoding(data)
+    try:
+        return data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    if b"\0" in data and not encoding:
+        raise _not_text(path)
+    if encoding or _is_mostly_utf8(data):  # Windows-1252 would garble every character that is intact.
+        raise error_at(path, line, "a character is damaged. Retype it and save the file as UTF-8.")
+    warn(f"{path}:{line}: not UTF-8, so read as Windows-1252. If letters look wrong, save it as UTF-8.")
+    return data.decode("cp1252", errors="replace")
+
+
+def _evident_encoding(data: bytes) -> str | None:
+    for mark, encoding in BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    # With no mark, UTF-16 shows in the zero byte beside each Latin letter.
+    if re.match(rb"(?:[\t\n\r -\xff]\0){4}", data):
+        return "utf-16-le"
+    if re.match(rb"(?:\0[\t\n\r -\xff]){4}", data):
+        return "utf-16-be"
+    return None
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    beyond_ascii = re.findall(r"[^\0-\x7f]", data.decode("utf-8", errors="replace"))
+    return beyond_ascii.count("\ufffd") * 2 <= len(beyond_ascii)
+
+
+def _not_text(path: Path) -> UserError:
+    return UserError(f"{path} is not a text file. Save or export it as UTF-8 text.")

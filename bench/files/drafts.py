@@ -1,0 +1,142 @@
+"""From what a question file says, in any format, to the set that is asked."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.errors import UserError, warn
+from bench.files.text import error_at, excerpt
+from bench.files.variables import fill, placeholders
+from bench.records import Question, QuestionSet, digest
+
+ID_LENGTH = 10
+# A word in braces, unless it is an argument (\text{km}, x_{max}, ${HOME}) or a single letter.
+LIKELY_VAR = re.compile(r"(?<![\w}\]^${\\])\{([^\W\d][\w-]+)\}")
+
+
+class Entry(NamedTuple):
+    line: int
+    question: Question  # As written: unfilled, and with no id unless the file gives one.
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    path: Path
+    settings: QuestionSet  # Everything but the questions.
+    entries: tuple[Entry, ...]
+    required_vars: dict[str, int] = field(default_factory=dict)  # Each with the line that needs it.
+    is_template: bool = False  # Whether a word in braces is more likely a var than the question's own.
+
+
+def finish(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) -> QuestionSet:
+    if not draft.entries:
+        raise UserError(f"{draft.path} holds no questions. Add at least one.")
+    vars = _vars(draft, given, defaults)
+    if draft.is_template:
+        _warn_of_forgotten_vars(draft, vars)
+    entries = _merged([_filled(entry, vars, draft.path) for entry in draft.entries], draft.path)
+    _warn_of_shared_ids(entries, draft.path)
+    instruction = draft.settings.instruction
+    return replace(
+        draft.settings,
+        questions=tuple(_labelled(entry.question) for entry in entries),
+        vars=vars,
+        instruction=instruction and fill(instruction, vars),
+    )
+
+
+def _vars(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) -> dict[str, str]:
+    """Vars are part of a set's identity, so one that was meant for another set is left out."""
+    declared = {name: value for name, value in draft.settings.vars.items() if value}
+    offered = {**defaults, **declared, **given}
+    templates = [text for _, asked in draft.entries for text in (asked.text, *asked.references, *asked.urls)]
+    used = placeholders([*templates, draft.settings.instruction or ""]) | draft.required_vars.keys()
+    vars = {name: offered.get(name, "").strip() for name in sorted(used & {*offered, *draft.required_vars})}
+    if empty := [name for name, value in vars.items() if not value]:
+        names = ", ".join(f"{{{name}}}" for name in empty)
+        options = " ".join(f"--set {name}=..." for name in empty)
+        line = draft.required_vars.get(empty[0], 1)
+        raise error_at(draft.path, line, f"no value for {names}. Add {options}, or fill in 'vars'.")
+    return vars
+
+
+def _filled(entry: Entry, vars: Mapping[str, str], path: Path) -> Entry:
+    written = entry.question
+    text = _normalised(fill(written.text, vars))
+    if not text:
+        raise error_at(path, entry.line, "the question is empty. Write it, or remove the entry.")
+    filled = replace(
+        written,
+        text=text,
+        references=_distinct(fill(reference, vars) for reference in written.references),
+        urls=_distinct(fill(url, vars) for url in written.urls),
+    )
+    return Entry(entry.line, filled)
+
+
+def _normalised(text: str) -> str:
+    """A question's identity must not depend on the system that saved it."""
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).strip()
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.strip() for text in texts if text.strip()))
+
+
+def _merged(entries: Iterable[Entry], path: Path) -> list[Entry]:
+    by_text: dict[str, Entry] = {}
+    repeats = []
+    for entry in entries:
+        first = by_text.setdefault(entry.question.text, entry)
+        if first is not entry:
+            by_text[entry.question.text] = Entry(first.line, _pooled(first.question, entry.question))
+            repeats.append(
+                f"{path}:{entry.line}: the same question as on line {first.line}, so they are merged"
+            )
+    _warn_once(repeats)
+    return list(by_text.values())
+
+
+def _pooled(first: Question, repeat: Question) -> Question:
+    return replace(
+        first,
+        id=first.id or repeat.id,
+        group=first.group or repeat.group,
+        references=_distinct(first.references + repeat.references),
+        urls=_distinct(first.urls + repeat.urls),
+    )
+
+
+def _labelled(question: Question) -> Question:
+    return replace(question, id=question.id or digest(question.text)[:ID_LENGTH])
+
+
+def _warn_of_shared_ids(entries: Iterable[Entry], path: Path) -> None:
+    first_lines: dict[str, int] = {}
+    shared = []
+    for line, question in entries:
+        if question.id in first_lines:
+            label, first = excerpt(question.id), first_lines[question.id]
+            shared.append(f"{path}:{line}: the id '{label}' also labels another question, on line {first}")
+        elif question.id:
+            first_lines[question.id] = line
+    _warn_once(shared)
+
+
+def _warn_of_forgotten_vars(draft: Draft, vars: Mapping[str, str]) -> None:
+    forgotten = [
+        f"{draft.path}:{line}: {{{name}}} is asked as it stands. If it is a var, add --set {name}=VALUE"
+        for line, question in draft.entries
+        for name in LIKELY_VAR.findall(question.text)
+        if name not in vars
+    ]
+    _warn_once(forgotten)
+
+
+def _warn_once(cases: Sequence[str]) -> None:
+    """A large file can have thousands of one kind."""
+    if cases:
+        warn(cases[0] + (f" (and {len(cases) - 1} more like it)." if len(cases) > 1 else "."))

@@ -1,0 +1,37 @@
+"""`{name}` placeholders. Only known names are replaced, so the braces of JSON or LaTeX are left alone."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from bench.records import Brand, Competitor, Term
+
+PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+
+
+def fill(text: str, vars: Mapping[str, str]) -> str:
+    """One pass: a value that itself holds `{name}` is not filled again."""
+    return PLACEHOLDER.sub(lambda found: vars.get(found[1], found[0]), text)
+
+
+def fill_brand(brand: Brand, vars: Mapping[str, str]) -> Brand:
+    def texts(templates: Iterable[str]) -> tuple[str, ...]:
+        return tuple(fill(template, vars) for template in templates)
+
+    def terms(templates: Iterable[Term]) -> tuple[Term, ...]:
+        return tuple(replace(template, term=fill(template.term, vars)) for template in templates)
+
+    return Brand(
+        ours=texts(brand.ours),
+        brand_terms=terms(brand.brand_terms),
+        stale_markers=texts(brand.stale_markers),
+        competitors=tuple(
+            Competitor(fill(rival.name, vars), terms(rival.terms), texts(rival.domains))
+            for rival in brand.competitors
+        ),
+    )
+
+
+def placeholders(texts: Iterable[str]) -> set[str]:
+    """The names in braces, whether or not they are vars."""
+    return {name for text in texts for name in PLACEHOLDER.findall(text)}
