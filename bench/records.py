@@ -137,6 +137,15 @@ class Answer:
         return self.error is not None and self.error.stage == stage
 
 
+class VerdictKey(NamedTuple):
+    set: str
+    provider: str
+    repeat: int
+    metric: str
+    judge: str
+    subject: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
     set: str
@@ -154,6 +163,10 @@ class Verdict:
     cached: bool = False
     error: Failure | None = None
 
+    @property
+    def key(self) -> VerdictKey:
+        return VerdictKey(self.set, self.provider, self.repeat, self.metric, self.judge, self.subject)
+
 
 @dataclass(frozen=True, slots=True)
 class Grading:
@@ -166,6 +179,10 @@ class Grading:
     def subject(self, prompts: dict[str, str], question: Question, answer: Answer) -> str:
         """A verdict holds only while everything that its judge was shown is unchanged."""
         return digest([question.text, question.references, answer.answer, prompts.get(self.prompt, "")])
+
+    def key(self, prompts: dict[str, str], question: Question, answer: Answer) -> VerdictKey:
+        subject = self.subject(prompts, question, answer)
+        return VerdictKey(answer.set, answer.provider, answer.repeat, self.metric, self.judge, subject)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What adapters and the transport say to each other. Adapters need nothing else from this package."""
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -38,6 +39,15 @@ class Raw:
         return value
 
 
+def number(value: Json) -> float | None:
+    """A count, a price or a time from a reply. Anything that cannot be one is None."""
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return found if 0 <= found < math.inf and not isinstance(value, bool) else None
+
+
 @dataclass(frozen=True)
 class Tokens:
     vendor: str  # As genai-prices names it.
@@ -70,7 +80,7 @@ class Request:
     params: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
     bill: Bill | Callable[[Raw], Bill] = UNKNOWN
-    starts_job: bool = False  # Sent twice, it would start two paid jobs.
+    once: bool = False  # It starts a dear job, so it is not sent again when only its reply may be lost.
 
 
 class Calls(Protocol):
@@ -101,7 +111,13 @@ def fault_by_status(raw: Raw) -> Fault | None:
         return None
     if 300 <= raw.status < 400:
         return Fault(Kind.REJECTED, f"HTTP {raw.status}: a redirect, which is never followed with a key")
-    kinds = {401: Kind.BAD_KEY, 403: Kind.BAD_KEY, 402: Kind.NO_CREDIT, 408: Kind.TIMEOUT, 429: Kind.RATE_LIMIT}
+    kinds = {
+        401: Kind.BAD_KEY,
+        403: Kind.BAD_KEY,
+        402: Kind.NO_CREDIT,
+        408: Kind.TIMEOUT,
+        429: Kind.RATE_LIMIT,
+    }
     return Fault(kinds.get(raw.status, Kind.SERVER if raw.status >= 500 else Kind.REJECTED), error_message(raw))
 
 

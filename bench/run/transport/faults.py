@@ -20,8 +20,8 @@ class Kind(StrEnum):
     TRUNCATED = "truncated"
 
 
-# Every further call would fail the same way.
-FATAL = frozenset({Kind.BAD_KEY, Kind.NO_CREDIT})
+LONGEST_WAIT = 300  # Seconds. A vendor that asks for more is left for a later run.
+
 # Worth another attempt. A bad reply is not: it may have been billed, and would be again.
 PASSING = frozenset({Kind.RATE_LIMIT, Kind.SERVER, Kind.TIMEOUT, Kind.UNREACHABLE, Kind.CONNECTION})
 # The vendor did its work and billed it, so the reply is kept and a resumed run does not ask again.
@@ -37,6 +37,11 @@ class Fault(Exception):
         self.message = message
         self.wait = wait  # Seconds that the vendor asked us to leave before trying again.
         self.status: int | None = None  # Of the reply behind it, where there was one.
+
+    @property
+    def fatal(self) -> bool:
+        """Every further call would fail the same way."""
+        return self.kind in (Kind.BAD_KEY, Kind.NO_CREDIT) or (self.wait or 0) > LONGEST_WAIT
 
 
 class BadReply(Fault):

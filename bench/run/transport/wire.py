@@ -1,0 +1,120 @@
+"""One HTTP exchange, with a deadline on the whole of it and a cap on the reply's size."""
+
+import json
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol, TypeVar
+
+from bench import __version__
+from bench.run.transport.accounts import Account
+from bench.run.transport.exchange import Raw, Request
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 32 * 2**20
+CONNECT_SECONDS = 10
+USER_AGENT = f"askbench/{__version__}"
+
+
+class Wire(Protocol):
+    def exchange(self, request: Request, timeout: float) -> tuple[Raw, float]:
+        """The reply, whatever its status, and the milliseconds that it took."""
+
+
+def too_slow(timeout: float) -> Fault:
+    return Fault(Kind.TIMEOUT, f"no complete reply within {timeout:g} s (see --timeout)")
+
+
+def within(timeout: float, work: Callable[[], T]) -> T:
+    """Give up on `work` after `timeout` seconds.
+
+    A socket's timeout bounds each read, so it never ends a slow name look-up or trickling headers.
+    """
+    outcome: queue.SimpleQueue[tuple[T] | BaseException] = queue.SimpleQueue()
+
+    def attempt() -> None:
+        try:
+            outcome.put((work(),))
+        except BaseException as error:
+            outcome.put(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        result = outcome.get(timeout=timeout)
+    except queue.Empty:
+        raise too_slow(timeout) from None
+    if isinstance(result, BaseException):
+        raise result
+    return result[0]
+
+
+def receive(
+    status: int, headers: Mapping[str, str], chunks: Iterable[bytes], started: float, timeout: float
+) -> tuple[Raw, float]:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise BadReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MB")
+        if time.perf_counter() - started > timeout:
+            raise too_slow(timeout)
+    latency_ms = (time.perf_counter() - started) * 1000
+    text = body.decode("utf-8-sig", "replace")
+    return Raw(status, text, {name.lower(): value for name, value in headers.items()}), latency_ms
+
+
+def ca_bundle() -> str | None:
+    """A company's own certificates, under any of their usual names, so that every library obeys all of them."""
+    names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+    return next((os.environ[name] for name in names if os.environ.get(name)), None)
+
+
+class RequestsWire:
+    """requests without a Session: no cookies, no redirects, and no .netrc to replace our key."""
+
+    def __init__(self, account: Account) -> None:
+        from requests.adapters import HTTPAdapter
+
+        self._account = account
+        self._adapter = HTTPAdapter(pool_maxsize=1024)
+        self._verify = ca_bundle() or True
+        self._proxies: dict[str, dict[str, str]] = {}
+
+    def exchange(self, request: Request, timeout: float) -> tuple[Raw, float]:
+        import requests
+        import urllib3
+
+        url, auth, key = self._account.url(request.path), self._account.vendor.auth, self._account.key
+        headers = {"User-Agent": USER_AGENT, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
+        headers |= {"Content-Type": "application/json"} if request.body is not None else {}
+        headers |= {**request.headers, **({auth.header: auth.prefix + key} if key and auth.header else {})}
+        params = {**request.params, **({auth.param: key} if key and auth.param else {})}
+        body = None if request.body is None else json.dumps(request.body).encode()
+        try:
+            prepared = requests.Request(request.method, url, headers, data=body, params=params).prepare()
+            proxies = self._proxies_for(url)
+            started = time.perf_counter()
+            timeouts = (min(timeout, CONNECT_SECONDS), timeout)
+            with self._adapter.send(prepared, True, timeouts, self._verify, proxies=proxies) as reply:
+                chunks = iter(lambda: reply.raw.read1(2**16, decode_content=True), b"")
+                return receive(reply.status_code, reply.headers, chunks, started, timeout)
+        except (requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError):
+            raise too_slow(timeout) from None
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            cause = error.args[0] if error.args else None
+            if isinstance(cause, urllib3.exceptions.MaxRetryError):  # Raised only while connecting.
+                raise Fault(Kind.UNREACHABLE, f"cannot connect: {cause.reason}") from None
+            raise Fault(Kind.CONNECTION, f"the connection failed: {error}") from None
+
+    def _proxies_for(self, url: str) -> dict[str, str]:
+        """Read once for each host: scanning the environment costs as much as the rest of a call."""
+        from requests.utils import get_environ_proxies
+
+        origin = "/".join(url.split("/")[:3])
+        if origin not in self._proxies:
+            self._proxies[origin] = get_environ_proxies(origin)
+        return self._proxies[origin]
