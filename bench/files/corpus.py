@@ -12,9 +12,7 @@ from bench.errors import UserError, warn
 from bench.files.text import read_text
 
 JSONL = (".jsonl", ".ndjson")
-WHAT_TO_GIVE = (
-    "Give --corpus a folder of Markdown, text, HTML or reST files, one such file, or a .jsonl file."
-)
+WHAT_TO_GIVE = "Give --corpus a folder of Markdown, text, HTML or reST files, one such file, or a .jsonl file."
 LINE_FORMAT = 'Write each line as {"url": "...", "title": "...", "text": "..."}.'
 
 

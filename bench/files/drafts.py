@@ -93,9 +93,7 @@ def _merged(entries: Iterable[Entry], path: Path) -> list[Entry]:
         first = by_text.setdefault(entry.question.text, entry)
         if first is not entry:
             by_text[entry.question.text] = Entry(first.line, _pooled(first.question, entry.question))
-            repeats.append(
-                f"{path}:{entry.line}: the same question as on line {first.line}, so they are merged"
-            )
+            repeats.append(f"{path}:{entry.line}: the same question as on line {first.line}, so they are merged")
     _warn_once(repeats)
     return list(by_text.values())
 

@@ -16,9 +16,7 @@ READERS: dict[str, Callable[[Path], Draft]] = {
 }
 
 
-def load_questions(
-    path: Path, given: Mapping[str, str] = {}, *, defaults: Mapping[str, str] = {}
-) -> QuestionSet:
+def load_questions(path: Path, given: Mapping[str, str] = {}, *, defaults: Mapping[str, str] = {}) -> QuestionSet:
     """`given` (from --set) wins over the file's vars, which win over `defaults` (from an earlier run)."""
     reader = READERS.get(path.suffix.lower())
     if reader is None:

@@ -108,9 +108,7 @@ def _records(lines: Sequence[str], delimiter: str, path: Path) -> Iterator[_Reco
             done = reader.line_num
     except csv.Error:
         fix = 'Put the whole cell in quotes, and write a quote inside it as "".'
-        raise error_at(
-            path, done + 1, f"a cell opens a quote that does not close at its end. {fix}"
-        ) from None
+        raise error_at(path, done + 1, f"a cell opens a quote that does not close at its end. {fix}") from None
 
 
 def _column_names(header: _Record, body: Sequence[_Record], path: Path) -> tuple[str, ...]:

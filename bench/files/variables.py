@@ -26,8 +26,7 @@ def fill_brand(brand: Brand, vars: Mapping[str, str]) -> Brand:
         brand_terms=terms(brand.brand_terms),
         stale_markers=texts(brand.stale_markers),
         competitors=tuple(
-            Competitor(fill(rival.name, vars), terms(rival.terms), texts(rival.domains))
-            for rival in brand.competitors
+            Competitor(fill(rival.name, vars), terms(rival.terms), texts(rival.domains)) for rival in brand.competitors
         ),
     )
 

@@ -132,9 +132,7 @@ class _Builder:
                 raise self.error(event, f"YAML reads '*{event.anchor}' as an alias. {QUOTE_IT}")
             return self.anchors[event.anchor]
         if event.tag and event.tag != "tag:yaml.org,2002:str":
-            raise self.error(
-                event, f"YAML reads a leading '!' as a tag, and tags are not allowed. {QUOTE_IT}"
-            )
+            raise self.error(event, f"YAML reads a leading '!' as a tag, and tags are not allowed. {QUOTE_IT}")
         build = {"Scalar": self.scalar, "SequenceStart": self.sequence, "MappingStart": self.mapping}
         value = build[_kind(event)](event, place)
         if event.anchor:
@@ -156,9 +154,7 @@ class _Builder:
     def check_scalar(self, event: Event) -> None:
         """Refuse what is valid YAML but never what was meant."""
         if event.style == '"' and UNPRINTABLE.search(event.value):
-            raise self.error(
-                event, "in double quotes, a backslash makes a control code. Use 'single quotes'."
-            )
+            raise self.error(event, "in double quotes, a backslash makes a control code. Use 'single quotes'.")
         continuation = self.source[event.start_mark.line + 1 : event.end_mark.line + 1]
         if event.style not in ("|", ">") and any(self.is_item(line, event) for line in continuation):
             fix = "Line up the dashes, and close any quotes."

@@ -1,0 +1,100 @@
+"""An append-only JSONL file of records, read as a stream and read back by offset."""
+
+import json
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Generic, TypeVar
+
+from bench.errors import UserError, warn
+from bench.files.codec import decode, encode
+
+T = TypeVar("T")
+
+
+class Log(Generic[T]):
+    def __init__(self, path: Path, kind: type[T]) -> None:
+        self.path = path
+        self._kind = kind
+        self._warned: set[int] = set()
+
+    def __iter__(self) -> Iterator[tuple[int, T]]:
+        """Each record, after its offset. A damaged line costs only itself."""
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            offset = 0
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield offset, self._parse(line)
+                except ValueError:
+                    self._warn_of(number, line)
+                offset += len(line)
+
+    def at(self, offset: int) -> T:
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            return self._parse(file.readline())
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[T], int]]:
+        """A function that any thread may call to add a record. It returns the record's offset."""
+        lock = threading.Lock()
+        with self.path.open("a+b", buffering=0) as file:
+            self._mend_end(file)
+
+            def append(record: T) -> int:
+                line = encode(record)
+                with lock:
+                    return self._write(file, line)
+
+            try:
+                yield append
+            finally:
+                with lock:  # An interrupted run may still have a thread in the middle of a line.
+                    os.fsync(file.fileno())
+                    file.close()
+
+    def _parse(self, line: bytes) -> T:
+        try:
+            return decode(json.loads(line), self._kind)
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+    def _warn_of(self, number: int, line: bytes) -> None:
+        if number not in self._warned:
+            self._warned.add(number)
+            state = "damaged" if line.endswith(b"\n") else "only half a line"
+            warn(f"{self.path}:{number} is {state}, and is left out. Running again restores what it held.")
+
+    def _write(self, file: BinaryIO, line: bytes) -> int:
+        offset = file.seek(0, os.SEEK_END)
+        try:
+            while line:
+                line = line[file.write(line) :]
+        except OSError as error:
+            file.truncate(offset)
+            raise UserError(f"Cannot write to {self.path}: {error.strerror}. Mend that, then run again.") from None
+        return offset
+
+    def _mend_end(self, file: BinaryIO) -> None:
+        """A killed run can leave half a line, and an editor a whole one without its newline."""
+        start = file.seek(0, os.SEEK_END)
+        while start:
+            block = max(0, start - 2**16)
+            file.seek(block)
+            newline = file.read(start - block).rfind(b"\n")
+            start = block + newline + 1
+            if newline >= 0:
+                break
+        file.seek(start)
+        if last := file.read():
+            try:
+                self._parse(last)
+            except ValueError:
+                file.truncate(start)
+            else:
+                self._write(file, b"\n")

@@ -1,0 +1,63 @@
+"""Newer references and brand settings, laid over the sets that a run stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bench.errors import UserError, unknown
+from bench.files.questions import load_questions
+from bench.files.variables import fill_brand
+from bench.records import Brand, Question, QuestionSet, Run, SetPlan
+
+
+def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str]) -> list[Run]:
+    """The file goes to the sets of its name; or else to those that it shares questions with."""
+    plans = [plan for run in runs for plan in run.sets]
+    if path is None:
+        known = {name for plan in plans for name in plan.set.vars}
+        for name in given.keys() - known:
+            raise unknown("var", name, known)
+        return [replace(run, sets=tuple(_with_vars(plan, given) for plan in run.sets)) for run in runs]
+    # Filled as they were when asked, or the questions would not be the same ones.
+    files = {plan.set.identity: load_questions(path, {**given, **plan.set.vars}) for plan in plans}
+    targets = (
+        {plan.set.identity for plan in plans if plan.set.name == files[plan.set.identity].name}
+        or {plan.set.identity for plan in plans if _texts(plan.set) & _texts(files[plan.set.identity])}
+        or {identity for identity, file in files.items() if len(files) == 1 and file.brand != Brand()}
+    )
+    if not targets:
+        raise UserError(f"{path} has none of this run's questions. A question is known by its exact text.")
+
+    def revise(plan: SetPlan) -> SetPlan:
+        return _with_file(plan, files[plan.set.identity], path, given) if plan.set.identity in targets else plan
+
+    return [replace(run, sets=tuple(map(revise, run.sets))) for run in runs]
+
+
+def _with_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:
+    if not given:
+        return plan
+    return replace(plan, set=replace(plan.set, brand=fill_brand(plan.set.brand, {**plan.set.vars, **given})))
+
+
+def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str, str]) -> SetPlan:
+    newer = {question.text: question for question in file.questions}
+    has_references = file.has_references
+
+    def revise(old: Question) -> Question:
+        new = newer.get(old.text, old)
+        references = new.references if has_references else old.references
+        return replace(old, references=references, group=new.group or old.group, urls=new.urls or old.urls)
+
+    plan = replace(plan, set=replace(plan.set, questions=tuple(map(revise, plan.set.questions))))
+    if file.brand == Brand():
+        return _with_vars(plan, given)
+    # An edit to the file's own vars counts, except where the run overrode them too.
+    overridden = {name: plan.set.vars[name] for name in plan.given_vars}
+    edited = load_questions(path, {**overridden, **given}, defaults=plan.set.vars)
+    brand = edited.brand if edited.vars == plan.set.vars else fill_brand(edited.brand, edited.vars)
+    return replace(plan, set=replace(plan.set, brand=brand))
+
+
+def _texts(questions: QuestionSet) -> set[str]:
+    return {question.text for question in questions.questions}

@@ -1,0 +1,77 @@
+"""The run folder: run.json, answers.jsonl and verdicts.jsonl. It is complete by itself."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from bench.errors import UserError
+from bench.files.codec import decode, encode
+from bench.files.log import Log
+from bench.files.output import remove_output, write_atomically
+from bench.records import FORMAT, Answer, Run, Verdict
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = path / "run.json"
+        self.answers = Log(path / "answers.jsonl", Answer)
+        self.verdicts = Log(path / "verdicts.jsonl", Verdict)
+
+    def load(self) -> Run | None:
+        """The folder's run; None where there is none yet."""
+        if not self.manifest.exists():
+            if self.answers.path.exists():
+                raise UserError(f"{self.path} has answers.jsonl but no run.json. Restore it, or use another folder.")
+            return None
+        try:
+            data = json.loads(self.manifest.read_bytes())
+            if data["format"] > FORMAT:
+                raise UserError(
+                    f"{self.manifest} is in format {data['format']}, and this askbench reads up to {FORMAT}. "
+                    "Upgrade askbench."
+                )
+            return decode(data, Run)
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            raise UserError(f"{self.manifest} is damaged ({error}). Restore it, or use another folder.") from None
+
+    def require(self) -> Run:
+        if run := self.load():
+            return run
+        raise UserError(f"There is no run in {self.path}. Give the folder that `askbench run` wrote.")
+
+    def save(self, run: Run) -> None:
+        write_atomically(self.manifest, encode(run, indent=1))
+
+    def clean(self) -> None:
+        """Remove the run, and nothing else that the folder holds."""
+        remove_output(self.path)
+        for path in (self.verdicts.path, self.answers.path, self.manifest):
+            path.unlink(missing_ok=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time. The system lets go of the lock when its holder is killed."""
+        from filelock import FileLock, Timeout
+
+        if self.path.exists() and not self.path.is_dir():
+            raise UserError(f"{self.path} is a file. Give a folder for the run.")
+        made_here = not self.path.exists()
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise UserError(
+                f"Another askbench is writing to {self.path}. Wait for it, or use another folder."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+            if not self.manifest.exists():  # A run that was refused leaves nothing behind.
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink(missing_ok=True)
+                    if made_here:
+                        self.path.rmdir()
