@@ -23,9 +23,7 @@ BREAKS = ("\n\n", ". ", ".\n", "。", "\n", " ")  # Where to cut a text, best fi
 def words(text: str) -> list[str]:
     """Runs of letters and digits, without case or accents."""
     if not text.isascii():
-        text = "".join(
-            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
-        )
+        text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
     return WORD.findall(text.casefold())
 
 

@@ -23,9 +23,7 @@ STEMS, WHOLE_WORDS, TRIGRAMS = "porter ascii", "ascii", "trigram"
 
 def prepare(preset: Preset, workspace: Workspace) -> Preset:
     if workspace.corpus is None:
-        raise UserError(
-            f"The provider '{preset.name}' searches your own documents. Name them with --corpus PATH."
-        )
+        raise UserError(f"The provider '{preset.name}' searches your own documents. Name them with --corpus PATH.")
     documents, content_hash = _read_once(workspace.corpus, corpus_stamp(workspace.corpus))
     index = ensure_index(workspace.cache_dir / "index", documents, content_hash, preset.settings["tokenizer"])
     # Settings are published, so the corpus goes by its content and not by its path.
@@ -79,7 +77,5 @@ PRESETS: tuple[Preset, ...] = (
     _preset("local", STEMS, "any", "Keyword search: any of the question's words, with English stemming."),
     _preset("local_exact", WHOLE_WORDS, "any", "Keyword search: any of the question's words, unstemmed."),
     _preset("local_trigram", TRIGRAMS, "any", "Keyword search on three-letter pieces, which forgives typos."),
-    _preset(
-        "local_all_terms", STEMS, "all", "Keyword search: one passage must hold every word but stop words."
-    ),
+    _preset("local_all_terms", STEMS, "all", "Keyword search: one passage must hold every word but stop words."),
 )

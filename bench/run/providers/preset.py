@@ -1,13 +1,12 @@
 """What a provider is, and the few helpers that all adapters share."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from bench.records import Json, Source
-from bench.run.transport.exchange import FREE, Bill, Calls, Vendor
+from bench.run.transport.exchange import FREE, Bill, Calls, Vendor, number
 from bench.run.transport.faults import BadReply, Fault, Kind
 
 Settings = Mapping[str, Json]
@@ -57,6 +56,9 @@ class Preset:
     def paid(self) -> bool:
         return self.typical != FREE
 
+    def ready(self, workspace: Workspace) -> "Preset":
+        return self.prepare(self, workspace) if self.prepare else self
+
 
 def list_at(parent: Json, name: str) -> list[Json]:
     """A list that the vendor always sends. Its absence is a changed format, not an empty result."""
@@ -77,8 +79,5 @@ def answer_text(text: Json) -> str:
 
 def milliseconds(value: Json, per_unit: float = 1000) -> float | None:
     """A vendor's own timing, given in seconds unless `per_unit` says otherwise. It never fails an answer."""
-    try:
-        reported = float(value) * per_unit
-    except (TypeError, ValueError):
-        return None
-    return round(reported, 3) if math.isfinite(reported) and reported >= 0 else None
+    reported = number(value)
+    return None if reported is None else round(reported * per_unit, 3)

@@ -1,0 +1,146 @@
+"""From what the user chose, and what they left to defaults, to the run that they mean."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from bench import __version__
+from bench.errors import UserError, unknown, warn
+from bench.files.questions import sample
+from bench.records import (
+    CORRECTNESS,
+    RULES,
+    Grading,
+    Provider,
+    Question,
+    Run,
+    SetPlan,
+    timestamp,
+)
+from bench.run.lineup import choose_providers
+from bench.run.llm import default_model
+from bench.run.prompts import bundled_prompt
+from bench.run.providers.preset import Preset, Workspace
+from bench.run.reader import DEFAULT_BUDGET, EXTRACT
+
+DEFAULT_MAX_AGE = 12 * 3600  # Under a day, so that a daily job never replays yesterday.
+DRY_RUN = "dry_run"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None, or empty, is "not said": the folder's earlier choice holds, or else the default."""
+
+    providers: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    repeats: int | None = None
+    limit: int | None = None
+    seed: int | None = None
+    reader: str | None = None
+    reader_budget: int | None = None
+    judge: str | None = None
+    max_age: float | None = None
+    period: str | None = None
+    purpose: str = ""
+
+
+def intended_run(
+    sets: Sequence[SetPlan],
+    choices: Choices,
+    presets: Mapping[str, Preset],
+    workspace: Workspace,
+    earlier: Run | None,
+    now: float,
+) -> tuple[Run, dict[str, Preset]]:
+    """The work of this one command, and its providers, ready to be asked. `sets` are whole."""
+    run = earlier or Run(created_at=timestamp(now), period=timestamp(now)[:10], sets=(), providers={})
+    seed = run.seed if choices.seed is None else choices.seed
+    _check_groups(choices.groups, sets)
+    plans = tuple(_set_plan(whole, choices, run, seed) for whole in sets)
+    plans = tuple(replace(plan, providers=choose_providers(plan, presets, workspace)) for plan in plans)
+    names = dict.fromkeys(name for plan in plans for name in plan.providers)
+    chosen = {name: presets[name].ready(workspace) for name in names}
+    needs_reader = any(preset.kind == "search" for preset in chosen.values())
+    reader = (choices.reader or run.reader or _default("reader", EXTRACT)) if needs_reader else run.reader
+    run = replace(
+        run,
+        version=__version__,
+        period=choices.period or run.period,
+        purpose=choices.purpose,
+        cutoff=_cutoff(run, choices.max_age),
+        seed=seed,
+        sets=plans,
+        providers={name: describe(preset) for name, preset in chosen.items()},
+        reader=reader,
+        reader_budget=choices.reader_budget or run.reader_budget or DEFAULT_BUDGET,
+        prompts=with_prompts(run.prompts, plans, reader),
+    )
+    return run, chosen
+
+
+def describe(preset: Preset) -> Provider:
+    return Provider(preset.vendor.name, preset.kind, dict(preset.settings), preset.note)
+
+
+def graded_by(plan: SetPlan, judge: str | None) -> SetPlan:
+    """The plan with this judge as its current one. Earlier judges stay on record, as their verdicts do."""
+    if not plan.set.has_references:
+        return plan
+    current = plan.current_gradings.get(CORRECTNESS)
+    judge = judge or (current.judge if current else _default("judge", RULES))
+    grading = Grading(CORRECTNESS, judge, "" if judge == RULES else CORRECTNESS)
+    return replace(plan, gradings=(*(other for other in plan.gradings if other != grading), grading))
+
+
+def with_prompts(stored: Mapping[str, str], plans: Sequence[SetPlan], reader: str) -> dict[str, str]:
+    """A prompt that the folder already holds stays as it is, so that an upgrade voids no verdict."""
+    names = [grading.prompt for plan in plans for grading in plan.gradings] + ["reader"] * (":" in reader)
+    return {**stored, **{name: bundled_prompt(name) for name in names if name and name not in stored}}
+
+
+def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int) -> SetPlan:
+    earlier = run.plan_of(whole.set.name)
+    questions = [question for question in whole.set.questions if question.group in (choices.groups or [question.group])]
+    if not questions:
+        raise UserError(f"The set '{whole.set.name}' has no question in {' or '.join(choices.groups)}. Run it apart.")
+    chosen = sample(questions, choices.limit, seed)
+    repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else 1)
+    if choices.purpose == DRY_RUN:
+        chosen, repeats = _first_of_each_group(chosen), 1
+    plan = replace(whole, gradings=earlier.gradings if earlier else ())
+    return replace(
+        graded_by(plan, choices.judge),
+        set=replace(whole.set, questions=chosen),
+        providers=choices.providers or (earlier.providers if earlier else ()),
+        repeats=repeats,
+        limit=choices.limit,
+    )
+
+
+def _check_groups(groups: Sequence[str], sets: Sequence[SetPlan]) -> None:
+    known = {question.group for plan in sets for question in plan.set.questions} - {""}
+    for group in groups:
+        if group not in known:
+            raise unknown("group", group, known)
+
+
+def _first_of_each_group(questions: Sequence[Question]) -> tuple[Question, ...]:
+    firsts: dict[str, Question] = {}
+    for question in questions:
+        firsts.setdefault(question.group, question)
+    return tuple(firsts.values())
+
+
+def _default(role: str, keyless: str) -> str:
+    if model := default_model(role):
+        return model
+    warn(f"No model's key is set, so the {role} is '{keyless}', which needs none.")
+    return keyless
+
+
+def _cutoff(run: Run, max_age: float | None) -> str:
+    """Fixed when the folder is made. A later command can ask for fresher answers, never for staler ones."""
+    if run.cutoff and max_age is None:
+        return run.cutoff
+    created = datetime.fromisoformat(run.created_at).timestamp()
+    return max(run.cutoff, timestamp(max(0, created - (DEFAULT_MAX_AGE if max_age is None else max_age))))

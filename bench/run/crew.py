@@ -1,0 +1,92 @@
+"""Everyone that a run calls on (providers, the reader, judges), and the terms on which it does."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from bench.records import RULES, Run
+from bench.run.llm import find_model
+from bench.run.llm.chat import Model
+from bench.run.providers.preset import Preset
+from bench.run.reader import EXTRACT, Reader
+from bench.run.transport import prices
+from bench.run.transport.accounts import open_account, require_key
+from bench.run.transport.calls import Caller, Tab, Transport
+from bench.run.transport.exchange import FREE, Bill, Vendor
+from bench.run.transport.network import Network
+from bench.run.transport.store import Store
+
+MODEL_MAX_AGE = 7 * 24 * 3600
+MODEL_TIMEOUT = 120
+JUDGE_PROMPT_CHARS = 3000  # For estimates only.
+
+
+@dataclass(frozen=True)
+class Terms:
+    concurrency: int = 8
+    timeout: float | None = None
+    retries: int = 3
+    retry_errors: bool = False
+    offline: bool = False
+    rpm: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Party:
+    role: str  # provider, reader or judge
+    name: str
+    vendor: Vendor
+    timeout: float
+    typical: Bill
+
+    @property
+    def paid(self) -> bool:
+        return self.typical != FREE
+
+    @cached_property
+    def each_usd(self) -> float | None:
+        return prices.price(self.typical)
+
+
+class Crew:
+    """Building one checks every name and key, so that bad input is found before anything is spent."""
+
+    def __init__(self, run: Run, presets: Mapping[str, Preset], terms: Terms, store: Store) -> None:
+        self.run, self.presets, self.terms = run, presets, terms
+        self._started = time.time()
+        self.providers = {
+            name: Party("provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical)
+            for name, preset in presets.items()
+        }
+        reads = any(preset.kind == "search" for preset in presets.values())
+        self.reader = Reader(
+            find_model(run.reader, "reader", EXTRACT) if reads else None, run.prompts.get("reader", "")
+        )
+        self.reading = self._party("reader", self.reader.model, run.reader_budget)
+        names = (grading.judge for plan in run.sets for grading in plan.current_gradings.values())
+        self.judges = {name: model for name in names if (model := find_model(name, "judge", RULES))}
+        self.judging = {name: self._party("judge", model, JUDGE_PROMPT_CHARS) for name, model in self.judges.items()}
+        self.parties = [*self.providers.values(), self.reading, *self.judging.values()]
+        if not terms.offline:
+            for party in self.parties:
+                require_key(party.vendor, f"The {party.role} {party.name}")
+        accounts = (open_account(party.vendor) for party in self.parties)
+        self.transport = Transport(store, Network(accounts, terms.retries, terms.rpm))
+
+    def tab(self, party: Party, admit: Callable[[], None], repeat: int | None = None, *, afresh: bool = False) -> Tab:
+        if self.terms.offline:
+            cutoff = -math.inf
+        elif party.role != "provider":
+            cutoff = self._started - MODEL_MAX_AGE
+        else:
+            cutoff = self._started if afresh else datetime.fromisoformat(self.run.cutoff).timestamp()
+        return Tab(self.transport, Caller(party.role, party.vendor.name, party.timeout, cutoff, admit, repeat))
+
+    def _party(self, role: str, model: Model | None, prompt_chars: int) -> Party:
+        timeout = self.terms.timeout or MODEL_TIMEOUT
+        if model is None:
+            return Party(role, self.run.reader, Vendor("local"), timeout, FREE)
+        return Party(role, str(model), model.chat.vendor, timeout, model.typical(prompt_chars))

@@ -1,0 +1,42 @@
+"""What a rubric is, and putting one to a judge."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from bench.records import Answer, Json, Question
+from bench.run.llm.chat import Model
+from bench.run.prompts import fill_prompt
+from bench.run.transport.exchange import Calls
+from bench.run.transport.faults import BadReply
+
+
+@dataclass(frozen=True)
+class Ruling:
+    grade: str | None = None
+    reason: str = ""
+    details: dict[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Rubric:
+    applies: Callable[[Question, Answer], bool]
+    shown: Callable[[Question, Answer], Mapping[str, str]]  # The prompt's values. Never the provider's name.
+    schema: Json
+    read: Callable[[str], Ruling]  # Raises BadReply for a reply that holds no verdict.
+
+    def put_to(self, judge: Model, prompt: str, question: Question, answer: Answer, calls: Calls) -> Ruling:
+        filled = fill_prompt(prompt, self.shown(question, answer))
+        try:
+            return judge.ask(filled, calls, self.read, self.schema)
+        except BadReply:  # Once more, and then it is ungraded.
+            return judge.ask(filled, calls, self.read, self.schema)
+
+
+def strict_object(**properties: Json) -> Json:
+    """A schema in the form that structured output demands."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

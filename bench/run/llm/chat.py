@@ -1,0 +1,46 @@
+"""What readers and judges need from a language model, whoever serves it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bench.records import Json
+from bench.run.transport.exchange import Bill, Calls, Raw, Request, Tokens, Vendor
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Chat:
+    """One vendor's chat API."""
+
+    vendor: Vendor
+    request: Callable[[str, str, Json], Request]  # From a model, a prompt and the reply's schema or None.
+    text: Callable[[Raw], str]
+    priced_as: str  # The vendor's name in genai-prices.
+
+
+@dataclass(frozen=True)
+class Model:
+    chat: Chat
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.chat.vendor.name}:{self.name}"
+
+    def ask(self, prompt: str, calls: Calls, read: Callable[[str], T], schema: Json = None) -> T:
+        """`read` runs before the reply is cached, so that one which it rejects is not kept."""
+        request = self.chat.request(self.name, prompt, schema)
+        return calls.send(request, lambda raw: read(without_thinking(self.chat.text(raw))))
+
+    def typical(self, prompt_chars: int) -> Bill:
+        return Bill(tokens=Tokens(self.chat.priced_as, self.name, input=prompt_chars // 4, output=200))
+
+
+def without_thinking(text: str) -> str:
+    """Drop the reasoning that some models put first. Unclosed, it is all that there is."""
+    before, closed, after = text.partition("</think>")
+    if closed and ("<think>" not in before or before.lstrip().startswith("<think>")):
+        return after.strip()
+    return "" if re.match(r"\s*<think>", text) else text.strip()

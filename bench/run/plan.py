@@ -1,0 +1,164 @@
+"""What is left to do in a folder, and what doing it would cost. Planning spends nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from bench.errors import UserError
+from bench.files.runfolder import RunFolder
+from bench.records import Answer, Grading, Key, Run, VerdictKey
+from bench.run import steps
+from bench.run.crew import Crew, Party
+from bench.run.steps import Task
+from bench.run.transport.faults import FINAL, NotSent
+
+# With no limit of the user's own, a larger plan is refused.
+UNASKED_CALLS, UNASKED_USD = 500, 20.0
+
+
+@dataclass
+class Plan:
+    asks: list[Task] = field(default_factory=list)
+    readings: list[Task] = field(default_factory=list)  # Searches that are stored but were never read.
+    judgings: list[tuple[Task, Grading]] = field(default_factory=list)
+    judged: set[VerdictKey] = field(default_factory=set)
+    last_asked_at: str = ""
+    # For each party: work that the folder holds, that it holds as failed for good, that the cache holds, and the rest.
+    done: Counter[Party] = field(default_factory=Counter)
+    failed: Counter[Party] = field(default_factory=Counter)
+    cached: Counter[Party] = field(default_factory=Counter)
+    to_call: Counter[Party] = field(default_factory=Counter)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.asks or self.readings or self.judgings)
+
+    @property
+    def paid_calls(self) -> int:
+        return sum(count for party, count in self.to_call.items() if party.role == "provider" and party.paid)
+
+    @property
+    def estimated_usd(self) -> float:
+        """Of the parties whose price is known."""
+        return sum((party.each_usd or 0) * count for party, count in self.to_call.items())
+
+    def verdicts_due(self, run: Run, task: Task, answer: Answer) -> list[Grading]:
+        return [
+            grading
+            for grading in steps.gradings_for(task, answer)
+            if grading.key(run.prompts, task.question, answer) not in self.judged
+        ]
+
+
+def make_plan(crew: Crew, folder: RunFolder | None) -> Plan:
+    """A crew with no providers asks and reads nothing: it only adds the verdicts that are missing."""
+    plan = Plan()
+    tasks = {task.key: task for task in _tasks(crew.run)}
+    latest: dict[Key, int] = {}
+    if folder:
+        plan.judged = {verdict.key for _, verdict in folder.verdicts if not verdict.error}
+        latest = {answer.key: offset for offset, answer in folder.answers if answer.key in tasks}
+    for key, task in tasks.items():
+        if folder and key in latest:
+            _resume(plan, crew, replace(task, stored_at=latest[key]), folder.answers.at(latest[key]))
+        elif task.provider in crew.providers:
+            _rehearse_asking(plan, crew, task)
+    return plan
+
+
+def refuse_too_large(plan: Plan, max_calls: int | None) -> None:
+    calls, usd = plan.paid_calls, plan.estimated_usd
+    if max_calls is not None and calls > max_calls:
+        raise UserError(
+            f"The plan needs {calls:,} paid provider calls, and --max-calls is {max_calls:,}. "
+            f"Ask less with --limit, or give --max-calls {calls}."
+        )
+    if max_calls is None and (calls > UNASKED_CALLS or usd > UNASKED_USD):
+        raise UserError(
+            f"The plan needs {calls:,} paid provider calls and about ${usd:,.2f}, which is more than is spent "
+            f"unasked ({UNASKED_CALLS} calls or ${UNASKED_USD:.0f}). To go ahead, add --max-calls {calls}."
+        )
+
+
+def _tasks(run: Run) -> Iterator[Task]:
+    """Every question once before any twice, so that a run cut short still covers its set."""
+    for repeat in range(1, max(plan.repeats for plan in run.sets) + 1):
+        for plan in (plan for plan in run.sets if repeat <= plan.repeats):
+            for question in plan.set.questions:
+                yield from (Task(plan, question, provider, repeat) for provider in plan.providers)
+
+
+def _resume(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
+    plan.last_asked_at = max(plan.last_asked_at, answer.asked_at)
+    if provider := crew.providers.get(task.provider):
+        if answer.error and answer.error.stage == "provider":
+            final = answer.error.kind in FINAL
+            if final and not crew.terms.retry_errors:
+                plan.failed[provider] += 1
+            else:
+                _rehearse_asking(plan, crew, replace(task, afresh=final and not provider.paid))
+            return
+        plan.done[provider] += 1
+        if answer.failed_at("reader"):
+            plan.readings.append(task)
+            _rehearse_reading(plan, crew, task, answer)
+            return
+        plan.done[crew.reading] += steps.needs_reading(crew, answer)
+    due = plan.verdicts_due(crew.run, task, answer)
+    plan.done.update(crew.judging[each.judge] for each in steps.gradings_for(task, answer) if each not in due)
+    plan.judgings += [(task, grading) for grading in due]
+    _rehearse_judging(plan, crew, task, answer)
+
+
+# A rehearsal takes the real steps with only the cache to draw on, so the plan cannot drift from the run.
+
+
+def _cache_only() -> None:
+    raise NotSent
+
+
+def _rehearse_asking(plan: Plan, crew: Crew, task: Task) -> None:
+    provider, answer = crew.providers[task.provider], None
+    tab = crew.tab(provider, _cache_only, task.repeat)
+    try:
+        answer = steps.ask(crew, task, tab) if provider.paid else None
+    except NotSent:
+        answer = None
+    if answer and answer.error and crew.terms.retry_errors and not crew.terms.offline:
+        task, answer = replace(task, afresh=True), None
+    plan.asks.append(task)
+    # A job that an earlier run submitted is paid for, and only has to be collected.
+    (plan.cached if tab.receipts and not task.afresh else plan.to_call)[provider] += 1
+    if answer is None:
+        plan.to_call[crew.reading] += crew.presets[task.provider].kind == "search"
+        _expect_judging(plan, crew, task)
+    elif steps.needs_reading(crew, answer):
+        _rehearse_reading(plan, crew, task, answer)
+    else:
+        _rehearse_judging(plan, crew, task, answer)
+
+
+def _rehearse_reading(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
+    try:
+        answer = steps.read(crew, answer, crew.tab(crew.reading, _cache_only))
+    except NotSent:
+        plan.to_call[crew.reading] += 1
+        _expect_judging(plan, crew, task)
+    else:
+        plan.cached[crew.reading] += 1
+        _rehearse_judging(plan, crew, task, answer)
+
+
+def _rehearse_judging(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
+    for grading in plan.verdicts_due(crew.run, task, answer):
+        party = crew.judging[grading.judge]
+        try:
+            steps.judge(crew, task, answer, grading, crew.tab(party, _cache_only))
+        except NotSent:
+            plan.to_call[party] += 1
+        else:
+            plan.cached[party] += 1
+
+
+def _expect_judging(plan: Plan, crew: Crew, task: Task) -> None:
+    plan.to_call.update(crew.judging[grading.judge] for grading in task.gradings)

@@ -1,0 +1,96 @@
+"""Tavily: search, and the polled research agent."""
+
+from urllib.parse import quote
+
+from bench.records import Json, Source
+from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at, milliseconds
+from bench.run.transport.exchange import (
+    FREE,
+    UNKNOWN,
+    Bill,
+    Calls,
+    Raw,
+    Request,
+    Vendor,
+    error_message,
+    fault_by_status,
+    number,
+)
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+
+def classify(raw: Raw) -> Fault | None:
+    if raw.status in (432, 433):
+        return Fault(Kind.NO_CREDIT, error_message(raw))
+    return fault_by_status(raw)
+
+
+TAVILY = Vendor("tavily", "https://api.tavily.com", ("TAVILY_API_KEY",), classify=classify)
+
+
+def search(question: str, settings: Settings, calls: Calls) -> Reply:
+    listed = credits(2 if settings.get("search_depth") == "advanced" else 1)
+    body = {"query": question, **settings, "include_usage": True}
+    return calls.send(Request("POST", "/search", body, bill=lambda raw: bill(raw, listed)), parse_search)
+
+
+def parse_search(raw: Raw) -> Reply:
+    sources = tuple(map(source, list_at(raw.json, "results")))
+    return Reply(sources, reported_latency_ms=milliseconds(raw.find("response_time")))
+
+
+def research(question: str, settings: Settings, calls: Calls) -> Reply:
+    submit = Request("POST", "/research", {"input": question, **settings}, bill=FREE, once=True)
+    job = calls.send(submit, lambda raw: quote(raw.json["request_id"], safe=""))
+    return calls.poll(Request("GET", f"/research/{job}", params={"include_usage": "true"}, bill=bill), parse_research)
+
+
+def parse_research(raw: Raw) -> Reply | None:
+    status = raw.json["status"]
+    if status in ("pending", "in_progress"):
+        return None
+    if status == "failed":
+        raise Fault(Kind.JOB_FAILED, "Tavily reports that the research failed")
+    if status != "completed":
+        raise BadReply(f"unknown job status {status!r}")
+    return Reply(
+        tuple(map(source, raw.json.get("sources") or [])),
+        answer_text(raw.json["content"]),
+        reported_latency_ms=milliseconds(raw.find("response_time")),
+    )
+
+
+def source(hit: Json) -> Source:
+    return Source(hit["url"], hit.get("title") or "", hit.get("raw_content") or hit.get("content") or "")
+
+
+def credits(count: float) -> Bill:
+    return Bill({"tavily.credit": count})
+
+
+def bill(raw: Raw, otherwise: Bill = UNKNOWN) -> Bill:
+    used = number(raw.find("usage", "credits"))
+    return otherwise if used is None else credits(used)
+
+
+PRESETS = (
+    Preset("tavily_basic", TAVILY, "search", search, {"search_depth": "basic", "max_results": 10}, credits(1)),
+    Preset(
+        "tavily_advanced",
+        TAVILY,
+        "search",
+        search,
+        {"search_depth": "advanced", "max_results": 10},
+        credits(2),
+    ),
+    Preset(
+        "tavily_research_pro",
+        TAVILY,
+        "answer",
+        research,
+        {"model": "pro", "stream": False, "citation_format": "numbered"},
+        credits(250),  # The most that a job can take; the least is 15.
+        timeout=3000,
+        research=True,
+    ),
+)

@@ -1,0 +1,60 @@
+"""What a folder's run becomes when more work is added to it, and which additions would spoil it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bench.errors import UserError
+from bench.records import Json, QuestionSet, Run, SetPlan
+from bench.run.choices import DRY_RUN
+
+
+def continued(earlier: Run, added: Run, whole_sets: Sequence[QuestionSet]) -> Run:
+    _refuse_changes(earlier, added)
+    if earlier.purpose == DRY_RUN and added.purpose != DRY_RUN:
+        # A smoke test's answers are reused where the run asks the same, but do not widen its sample.
+        emptied = (replace(plan, providers=(), set=replace(plan.set, questions=())) for plan in earlier.sets)
+        earlier = replace(earlier, purpose=added.purpose, sets=tuple(emptied))
+    plans = {plan.set.name: plan for plan in earlier.sets}
+    for plan, whole in zip(added.sets, whole_sets, strict=True):
+        before = plans.get(whole.name)
+        plans[whole.name] = _widened(before, plan, whole) if before and before.providers else plan
+    providers = {**earlier.providers, **added.providers}
+    return replace(added, purpose=earlier.purpose, sets=tuple(plans.values()), providers=providers)
+
+
+def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
+    """A question leaves the run only by leaving its file: a narrower command hides nothing that was paid for."""
+    asked = {question.text for plan in (before, added) for question in plan.set.questions}
+    return replace(
+        added,
+        set=replace(whole, questions=tuple(question for question in whole.questions if question.text in asked)),
+        providers=tuple(dict.fromkeys(before.providers + added.providers)),
+        repeats=max(before.repeats, added.repeats),
+        limit=before.limit and added.limit and max(before.limit, added.limit),
+    )
+
+
+def _refuse_changes(earlier: Run, added: Run) -> None:
+    _same("the reader", earlier.reader or added.reader, added.reader)
+    _same("--reader-budget", earlier.reader_budget, added.reader_budget)
+    if earlier.purpose != DRY_RUN and any(plan.limit for plan in earlier.sets):
+        _same("--seed", earlier.seed, added.seed)
+    for name, provider in added.providers.items():
+        before = earlier.providers.get(name, provider)
+        _same(f"the vendor of {name}", (before.vendor, before.kind), (provider.vendor, provider.kind))
+        for setting in sorted({*before.settings, *provider.settings}):
+            _same(f"the {setting} of {name}", before.settings.get(setting), provider.settings.get(setting))
+    for plan in added.sets:
+        old, new = (earlier.plan_of(plan.set.name) or plan).set, plan.set
+        for var in sorted({*old.vars, *new.vars}):
+            _same(f"the var '{var}' of {new.name}", old.vars.get(var), new.vars.get(var))
+        for setting in ("language", "country", "instruction"):
+            _same(f"the {setting} of {new.name}", getattr(old, setting), getattr(new, setting))
+
+
+def _same(what: str, before: Json, now: Json) -> None:
+    if before != now:
+        raise UserError(
+            f"This folder's run has {before!r} as {what}, not {now!r}, and the two cannot be mixed.\n"
+            "Go back to that, or give a new --out folder: recent replies are replayed there for nothing."
+        )

@@ -1,0 +1,130 @@
+"""Carries out a plan. Each answer is on disk before it is judged, and each verdict as it arrives."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from bench.files.runfolder import RunFolder
+from bench.records import Answer, Failure, Grading, Verdict
+from bench.run import steps
+from bench.run.crew import Crew, Party
+from bench.run.plan import Plan
+from bench.run.pool import Pool
+from bench.run.steps import Task
+from bench.run.tally import Tally
+from bench.run.transport.calls import Tab
+from bench.run.transport.faults import NotSent
+
+Record = TypeVar("Record", Answer, Verdict)
+
+GRACE_SECONDS = 2  # After Ctrl-C, for replies that are paid for and about to arrive.
+
+
+def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally], None]) -> Tally:
+    network = crew.transport.network
+    if not crew.terms.offline:
+        for party in (party for party in +plan.to_call if party.vendor.base_url):
+            network.connect(party.vendor.name)
+    pool = Pool(crew.terms.concurrency, network.stop)
+    with folder.answers.appending() as add_answer, folder.verdicts.appending() as add_verdict:
+        runner = _Runner(crew, plan, folder, pool, add_answer, add_verdict)
+        try:
+            runner.start()
+            while not pool.wait(0.1):
+                show(runner.tally)
+        finally:
+            network.stop.set()
+            pool.wait(GRACE_SECONDS)
+    show(runner.tally)
+    return runner.tally
+
+
+class _Runner:
+    def __init__(
+        self,
+        crew: Crew,
+        plan: Plan,
+        folder: RunFolder,
+        pool: Pool,
+        add_answer: Callable[[Answer], int],
+        add_verdict: Callable[[Verdict], int],
+    ) -> None:
+        self.crew, self.plan, self.folder, self.pool = crew, plan, folder, pool
+        self.add_answer, self.add_verdict = add_answer, add_verdict
+        self.tally = Tally(crew.parties, plan)
+
+    def start(self) -> None:
+        for task in self.plan.readings:
+            self.pool.submit(task.provider, partial(self._read_again, task))
+        for task in self.plan.asks:
+            self.pool.submit(task.provider, partial(self._ask, task))
+        for task, grading in self.plan.judgings:
+            self._queue_judging(task, grading)
+
+    def _ask(self, task: Task) -> None:
+        try:
+            answer = self._step(self.crew.providers[task.provider], partial(steps.ask, self.crew, task), task)
+        except NotSent:
+            return self._keep(task, None)
+        if steps.needs_reading(self.crew, answer):
+            try:
+                answer = self._read(answer)
+            except NotSent as reason:
+                answer = replace(answer, error=Failure("reader", "not_sent", str(reason)))
+        return self._keep(task, answer)
+
+    def _read_again(self, task: Task) -> None:
+        try:
+            # The search is on an earlier line, so this one must not add its cost to the spend again.
+            self._keep(task, self._read(replace(self._stored(task), cached=True)))
+        except NotSent:
+            self._keep(task, None)
+
+    def _read(self, answer: Answer) -> Answer:
+        return self._step(self.crew.reading, partial(steps.read, self.crew, answer))
+
+    def _keep(self, task: Task, answer: Answer | None) -> None:
+        due = []
+        if answer:
+            task = replace(task, stored_at=self.add_answer(answer))
+            due = self.plan.verdicts_due(self.crew.run, task, answer)
+        self.tally.finish(answers=bool(answer), verdicts_spared=len(task.gradings) - len(due))
+        for grading in due:
+            self._queue_judging(task, grading)
+
+    def _queue_judging(self, task: Task, grading: Grading) -> None:
+        self.pool.submit(self.crew.judging[grading.judge], partial(self._judge, task, grading))
+
+    def _judge(self, task: Task, grading: Grading) -> None:
+        judge = partial(steps.judge, self.crew, task, self._stored(task), grading)
+        try:
+            self.add_verdict(self._step(self.crew.judging[grading.judge], judge))
+        except NotSent:
+            self.tally.finish()
+        else:
+            self.tally.finish(verdicts=1)
+
+    def _stored(self, task: Task) -> Answer:
+        """Queued work holds an offset and not the answer, so that a slow judge costs no memory."""
+        assert task.stored_at is not None
+        return self.folder.answers.at(task.stored_at)
+
+    def _step(self, party: Party, take: Callable[[Tab], Record], asking: Task | None = None) -> Record:
+        admit = partial(self._admit, party)
+        tab = (
+            self.crew.tab(party, admit, asking.repeat, afresh=asking.afresh) if asking else self.crew.tab(party, admit)
+        )
+        try:
+            record = take(tab)
+        except NotSent as reason:
+            self.tally.leave(party, tab, str(reason))
+            raise
+        self.tally.record(party, tab, record.error)
+        return record
+
+    def _admit(self, party: Party) -> None:
+        if self.crew.terms.offline:
+            raise NotSent("not in the cache, and --offline sends nothing")
+        if stopped := self.tally.counts[party].stopped:
+            raise NotSent(stopped)

@@ -1,0 +1,115 @@
+"""The three steps of an answer: ask, read, judge. Each turns a fault into a record, and lets NotSent through."""
+
+import time
+from dataclasses import dataclass, replace
+
+from bench.records import RULES, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
+from bench.run.crew import Crew
+from bench.run.judges import RUBRICS
+from bench.run.judges.rubric import Ruling
+from bench.run.llm.chat import without_thinking
+from bench.run.providers.preset import Reply, answer_text
+from bench.run.reader import within_budget
+from bench.run.transport.calls import Tab
+from bench.run.transport.faults import Fault
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One answer that a run wants."""
+
+    plan: SetPlan
+    question: Question
+    provider: str
+    repeat: int
+    stored_at: int | None = None  # The offset of what the folder already holds for it.
+    afresh: bool = False  # Ask although a reply is cached.
+
+    @property
+    def key(self) -> Key:
+        return Key(self.plan.set.name, self.question.text, self.provider, self.repeat)
+
+    @property
+    def gradings(self) -> list[Grading]:
+        return [grading for grading in self.plan.current_gradings.values() if grading.judge != RULES]
+
+
+def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
+    preset, question = crew.presets[task.provider], task.question
+    started, error = time.time(), None
+    try:
+        reply = preset.ask(question.text, preset.settings, tab)
+        if preset.kind == "answer":
+            reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
+    except Fault as fault:
+        reply, error = Reply(searched=None), tab.failure(fault)
+    sources, cut_chars = within_budget(reply.sources, crew.run.reader_budget)
+    first = tab.receipts[0].entry if tab.receipts else None
+    return Answer(
+        set=task.plan.set.name,
+        question_id=question.id,
+        question=question.text,
+        group=question.group,
+        references=question.references,
+        provider=task.provider,
+        model=reply.model or preset.settings.get("model"),
+        repeat=task.repeat,
+        call_id=first.call_id if first else None,
+        asked_at=timestamp(first.asked_at if first else started),
+        answer=reply.answer,
+        sources=sources,
+        queries=reply.queries,
+        searched=reply.searched,
+        flags=reply.flags,
+        cut_chars=cut_chars,
+        latency_ms=None if error else tab.latency_ms,
+        reported_latency_ms=reply.reported_latency_ms,
+        usage=tab.usage,
+        cost_usd=tab.cost_usd,
+        reader_cost_usd=0.0,
+        cached=tab.cached,
+        error=error,
+    )
+
+
+def needs_reading(crew: Crew, answer: Answer) -> bool:
+    return crew.run.providers[answer.provider].kind == "search" and not answer.failed_at("provider")
+
+
+def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
+    try:
+        text, error = crew.reader.read(answer.question, answer.sources, tab), None
+    except Fault as fault:
+        text, error = "", tab.failure(fault)
+    cost_usd = tab.cost_usd if tab.receipts else 0.0
+    return replace(answer, answer=text, error=error, reader_cost_usd=cost_usd, reader_cached=tab.cached)
+
+
+def gradings_for(task: Task, answer: Answer) -> list[Grading]:
+    if answer.error:
+        return []
+    return [grading for grading in task.gradings if RUBRICS[grading.metric].applies(task.question, answer)]
+
+
+def judge(crew: Crew, task: Task, answer: Answer, grading: Grading, tab: Tab) -> Verdict:
+    rubric, prompt = RUBRICS[grading.metric], crew.run.prompts[grading.prompt]
+    try:
+        ruling, error = rubric.put_to(crew.judges[grading.judge], prompt, task.question, answer, tab), None
+    except Fault as fault:
+        ruling, error = Ruling(), tab.failure(fault)
+    return Verdict(
+        set=answer.set,
+        question_id=task.question.id,
+        provider=answer.provider,
+        repeat=answer.repeat,
+        metric=grading.metric,
+        judge=grading.judge,
+        subject=grading.subject(crew.run.prompts, task.question, answer),
+        grade=ruling.grade,
+        reason=ruling.reason,
+        details=ruling.details,
+        judged_at=timestamp(time.time()),
+        cost_usd=tab.cost_usd if tab.receipts else 0.0,
+        cached=tab.cached,
+        error=error,
+    )

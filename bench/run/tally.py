@@ -1,0 +1,100 @@
+"""How a run is going, party by party, and when to stop calling one."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass, field
+
+from bench.errors import warn
+from bench.records import Failure
+from bench.run.crew import Party
+from bench.run.plan import Plan
+from bench.run.transport.calls import Tab
+from bench.run.transport.faults import FINAL
+
+FAILURES_IN_A_ROW = 25
+# A reader or judge that has never worked is misconfigured, and its failures tell us nothing about any provider.
+FAILURES_FROM_THE_START = 5
+
+
+@dataclass
+class Count:
+    done: int = 0
+    failed: int = 0
+    cached: int = 0
+    left: Counter[str] = field(default_factory=Counter)  # Calls not made, by the reason why.
+    spent_usd: float = 0.0
+    unpriced: int = 0
+    in_a_row: int = 0
+    last_failure: str = ""
+    stopped: str = ""  # Why no more calls are sent.
+
+
+class Tally:
+    def __init__(self, parties: list[Party], plan: Plan) -> None:
+        # Earlier work counts too: one answer that fails again does not make a resumed run a failure.
+        self.counts = {party: Count(done=plan.done[party], failed=plan.failed[party]) for party in parties}
+        self.finished = 0  # Of this command's tasks: answers, and verdicts.
+        self.expected = len(plan.judgings) + sum(1 + len(task.gradings) for task in plan.asks + plan.readings)
+        self.answers_planned = len(plan.asks) + len(plan.readings)
+        self.answers = self.verdicts = self.errors = 0
+        self._lock = threading.Lock()
+
+    def record(self, party: Party, tab: Tab, failure: Failure | None) -> None:
+        with self._lock:
+            count = self._charged(party, tab)
+            count.cached += tab.cached
+            count.in_a_row = count.in_a_row + 1 if failure and failure.kind not in FINAL else 0
+            if failure is None:
+                count.done += 1
+                return
+            count.failed += 1
+            self.errors += 1
+            count.last_failure = f"{failure.kind}: {failure.message}"
+            never_worked = party.role != "provider" and not count.done
+            too_many = count.in_a_row >= (FAILURES_FROM_THE_START if never_worked else FAILURES_IN_A_ROW)
+            if (tab.hopeless or too_many) and not count.stopped:
+                count.stopped = f"stopped after {count.last_failure}"
+                warn(f"The {party.role} {party.name} {count.stopped}")
+
+    def leave(self, party: Party, tab: Tab, reason: str) -> None:
+        with self._lock:
+            self._charged(party, tab).left[reason] += 1
+
+    def finish(self, *, answers: int = 0, verdicts: int = 0, verdicts_spared: int = 0) -> None:
+        """A task has ended, having stored these."""
+        with self._lock:
+            self.finished += 1
+            self.answers += answers
+            self.verdicts += verdicts
+            self.expected -= verdicts_spared
+
+    @property
+    def cached(self) -> int:
+        """Answers; or verdicts, where no answer is asked for."""
+        role = "provider" if self.answers_planned else "judge"
+        return sum(count.cached for party, count in self.counts.items() if party.role == role)
+
+    @property
+    def spent_usd(self) -> float:
+        return sum(count.spent_usd for count in self.counts.values())
+
+    @property
+    def unpriced(self) -> int:
+        return sum(count.unpriced for count in self.counts.values())
+
+    def troubles(self) -> list[str]:
+        """Why the run cannot be called done."""
+        found = []
+        for party, count in self.counts.items():
+            who = f"The {party.role} {party.name}"
+            found += [f"{who} has {left:,} left to do: {reason}" for reason, left in count.left.items()]
+            if count.failed > count.done and not count.left:
+                cause = f" The last was {count.last_failure}" if count.last_failure else " See --retry-errors."
+                found.append(f"{who} failed {count.failed:,} of {count.failed + count.done:,} calls.{cause}")
+        return found
+
+    def _charged(self, party: Party, tab: Tab) -> Count:
+        count = self.counts[party]
+        count.spent_usd += sum(charge or 0 for charge in tab.charges)
+        count.unpriced += tab.charges.count(None)
+        return count
