@@ -1,0 +1,73 @@
+"""Is the answer right?"""
+
+from bench.records import CORRECTNESS, RULES, SetPlan
+from bench.render.metrics import rules
+from bench.render.metrics.metric import RATE, Case, Fact, Headline, Job, Metric, Remark, Tone
+from bench.render.metrics.rules import Graded
+from bench.render.rows import Missing, Value
+
+TONES: dict[str, Tone] = {"correct": "good", "incorrect": "bad", "not_attempted": "neutral"}
+
+
+def graded(case: Case) -> Graded | Missing:
+    answer, question = case.answer, case.question
+    if not question.references:
+        return Missing.NOT_APPLICABLE
+    if answer.error:
+        return Missing.ERROR if answer.failed_at("provider") else Missing.UNGRADED
+    if not answer.answer.strip():
+        return Graded("not_attempted", "The search found nothing to answer from.")
+    grading = case.context.plan.current_gradings.get(CORRECTNESS)
+    if grading is None or grading.judge == RULES:
+        return rules.grade(question.text, question.references, answer.answer)
+    verdict = case.verdicts.get(CORRECTNESS)
+    return Graded(verdict.grade, verdict.reason) if verdict and verdict.grade else Missing.UNGRADED
+
+
+def correct(case: Case) -> Value:
+    found = case.once(graded)
+    return found if isinstance(found, Missing) else float(found.grade == "correct")
+
+
+def correct_end_to_end(case: Case) -> Value:
+    value = correct(case)
+    return 0.0 if value is Missing.ERROR else value
+
+
+def grade_word(case: Case) -> tuple[str, ...]:
+    found = case.once(graded)
+    return () if isinstance(found, Missing) else (found.grade,)
+
+
+def remarks(case: Case) -> list[Remark]:
+    found = case.once(graded)
+    if isinstance(found, Graded):
+        return [Remark(found.grade.replace("_", " "), TONES.get(found.grade, "neutral"), found.reason)]
+    if found is not Missing.UNGRADED:
+        return []
+    verdict = case.verdicts.get(CORRECTNESS)
+    return [Remark("ungraded", "warning", verdict.error.message if verdict and verdict.error else "")]
+
+
+ACCURACY = Metric(
+    "accuracy",
+    "Accuracy",
+    "The share of graded answers that agree with a reference. Each question weighs the same.",
+    "rate",
+    RATE,
+    correct,
+)
+END_TO_END = Metric(
+    "accuracy_end_to_end",
+    "End to end",
+    "Accuracy with the provider's errors counted as wrong.",
+    "rate",
+    RATE,
+    correct_end_to_end,
+)
+
+
+def job(plan: SetPlan) -> Job | None:
+    if not plan.set.has_references:
+        return None
+    return Job("accuracy", (ACCURACY, END_TO_END), (Fact("grade", grade_word),), remarks, (Headline(ACCURACY),))

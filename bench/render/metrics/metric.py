@@ -1,0 +1,98 @@
+"""What a metric is: a definition, and a function from one answer to one value."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+from bench.records import Answer, Question, Run, SetPlan, Verdict
+from bench.render.rows import Value
+from bench.render.stats import estimates
+from bench.render.stats.estimates import ByQuestion, Interval
+
+T = TypeVar("T")
+
+Unit = Literal["rate", "ms", "usd", "number"]
+Estimator = Callable[[ByQuestion], Interval]
+
+RATE: Estimator = estimates.rate
+MEAN: Estimator = estimates.mean
+MEDIAN: Estimator = partial(estimates.quantile, share=0.5)
+P95: Estimator = partial(estimates.quantile, share=0.95)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the answers of one set in one folder share."""
+
+    run: Run
+    plan: SetPlan
+
+
+@dataclass(slots=True)
+class Case:
+    """One answer, with all that scoring it may look at."""
+
+    answer: Answer
+    question: Question  # As it is now: its references may be newer than the answer.
+    verdicts: Mapping[str, Verdict]  # The current judges', by metric.
+    context: Context
+    _derived: dict[Callable[["Case"], Any], Any] = field(default_factory=dict)
+
+    def once(self, derive: Callable[["Case"], T]) -> T:
+        """Work that several metrics need, done for the first of them."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        derived: T = self._derived[derive]
+        return derived
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    definition: str
+    unit: Unit
+    estimator: Estimator
+    score: Callable[[Case], Value]
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0, float("inf"))  # No interval reaches past what a value can be.
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Words that are counted for each answer, where a metric has a number."""
+
+    name: str
+    find: Callable[[Case], tuple[str, ...]]
+
+
+Tone = Literal["good", "bad", "warning", "neutral"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """The evidence for a value, shown beside the answer."""
+
+    label: str
+    tone: Tone
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A number that providers are ranked by."""
+
+    metric: Metric
+    slice: str = "all"
+
+
+@dataclass(frozen=True)
+class Job:
+    """How one set is scored for one purpose. The report has a list of sections under the same name."""
+
+    name: str
+    metrics: Sequence[Metric]
+    facts: Sequence[Fact]
+    remarks: Callable[[Case], list[Remark]]
+    headlines: Sequence[Headline] = ()

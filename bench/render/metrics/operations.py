@@ -1,0 +1,112 @@
+"""What every answer has, whatever the job: an outcome, a time and a price."""
+
+from bench.records import SetPlan
+from bench.render.metrics.metric import MEAN, MEDIAN, P95, RATE, Case, Fact, Job, Metric, Remark
+from bench.render.rows import Missing, Value
+
+
+def measured(case: Case, value: float | None) -> Value:
+    if case.answer.failed_at("provider"):
+        return Missing.ERROR
+    return Missing.UNKNOWN if value is None else value
+
+
+def latency(case: Case) -> Value:
+    return measured(case, case.answer.latency_ms)
+
+
+def cost(case: Case) -> Value:
+    """A failure counts where it was billed."""
+    usd = case.answer.cost_usd
+    return measured(case, None) if usd is None else usd * 1000
+
+
+def reader_cost(case: Case) -> Value:
+    if case.context.run.providers[case.answer.provider].kind != "search" or case.answer.failed_at("reader"):
+        return Missing.NOT_APPLICABLE
+    usd = case.answer.reader_cost_usd
+    return measured(case, None if usd is None else usd * 1000)
+
+
+def text_cut(case: Case) -> Value:
+    cut, kept = case.answer.cut_chars, sum(len(source.text) for source in case.answer.sources)
+    return measured(case, cut / max(1, cut + kept))
+
+
+def remarks(case: Case) -> list[Remark]:
+    error = case.answer.error
+    return [Remark(f"{error.stage} error: {error.kind}", "warning", error.message)] if error else []
+
+
+ERROR_RATE = Metric(
+    "error_rate",
+    "Errors",
+    "The share of calls in which the provider gave no answer. They are in no other score unless it says so.",
+    "rate",
+    RATE,
+    lambda case: float(case.answer.failed_at("provider")),
+    higher_is_better=False,
+)
+LATENCY_P50 = Metric(
+    "latency_p50_ms",
+    "p50 latency",
+    "The median time of the provider's successful attempt, on our clock. Waits, retries and the reader are not in it.",
+    "ms",
+    MEDIAN,
+    latency,
+    higher_is_better=False,
+)
+LATENCY_P95 = Metric(
+    "latency_p95_ms",
+    "p95 latency",
+    "The time within which 95% of successful attempts ended, on the same clock.",
+    "ms",
+    P95,
+    latency,
+    higher_is_better=False,
+)
+REPORTED_LATENCY = Metric(
+    "reported_latency_p50_ms",
+    "Vendor's own p50",
+    "The median of the time that the vendor reports for itself. It leaves out the network.",
+    "ms",
+    MEDIAN,
+    lambda case: measured(case, case.answer.reported_latency_ms),
+    higher_is_better=False,
+)
+COST = Metric(
+    "cost_per_1000_usd",
+    "Cost per 1,000",
+    "What the provider charges for 1,000 questions: its own figure, or else its list price. No reader or judge.",
+    "usd",
+    MEAN,
+    cost,
+    higher_is_better=False,
+)
+READER_COST = Metric(
+    "reader_cost_per_1000_usd",
+    "Reader per 1,000",
+    "What it costs the reader to read 1,000 of this provider's results.",
+    "usd",
+    MEAN,
+    reader_cost,
+    higher_is_better=False,
+)
+CUT = Metric(
+    "text_cut",
+    "Text cut",
+    "The share of the sources' text that did not fit the reader's budget.",
+    "rate",
+    MEAN,
+    text_cut,
+    higher_is_better=False,
+    bounds=(0, 1),
+)
+
+ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else ())
+MODEL = Fact("model", lambda case: (case.answer.model,) if case.answer.model and not case.answer.error else ())
+
+
+def job(plan: SetPlan) -> Job:
+    metrics = (ERROR_RATE, LATENCY_P50, LATENCY_P95, REPORTED_LATENCY, COST, READER_COST, CUT)
+    return Job("operations", metrics, (ERROR, MODEL), remarks)

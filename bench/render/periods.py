@@ -1,0 +1,88 @@
+"""Which rows make up a provider's standing, and which its history."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from bench.render.metrics.metric import Context, Headline
+from bench.render.rows import Missing, Row
+
+NOT_A_MEASUREMENT = ("dry_run", "noise")
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one folder holds of one set and one provider."""
+
+    context: Context
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One set and one provider in one period."""
+
+    period: str
+    rows: Sequence[Row]
+    contexts: Sequence[Context]  # Of its folders, oldest first.
+    unasked: int
+    partial: bool
+
+
+def period_order(periods: Iterable[tuple[str, str]]) -> list[str]:
+    """From each folder's period and creation time. Labels that are all dates sort as dates."""
+    by_creation = list(dict.fromkeys(label for label, _ in sorted(periods, key=lambda each: each[::-1])))
+    return sorted(by_creation) if all(re.match(r"\d{4}-W?\d\d", label) for label in by_creation) else by_creation
+
+
+def measurements(parts: Sequence[Part], order: Sequence[str], headlines: Sequence[Headline]) -> list[Measurement]:
+    """The history, oldest first, and last the standing. Partial periods are in it only when there is no other."""
+    by_period = defaultdict(list)
+    for part in parts:
+        by_period[part.context.run.period].append(part)
+    pooled = [_pooled(period, by_period[period], headlines) for period in order if period in by_period]
+    whole: list[Measurement] = []
+    seen: set[tuple[str, str]] = set()
+    for measurement in pooled:
+        calls = {(row.key.question, row.call) for row in measurement.rows}
+        if not measurement.partial and not calls <= seen:  # Replays alone are no new measurement.
+            whole.append(measurement)
+            seen |= calls
+    return whole or [max(reversed(pooled), key=lambda each: sum(not row.failed for row in each.rows))]
+
+
+def _pooled(period: str, parts: Sequence[Part], headlines: Sequence[Headline]) -> Measurement:
+    def usable(row: Row) -> bool:
+        return not row.failed and all(row.values[each.metric.name] is not Missing.UNGRADED for each in headlines)
+
+    distinct: dict[tuple[str, str], Row] = {}
+    for row in (row for part in parts for row in sorted(part.rows, key=lambda row: row.key)):
+        twin = distinct.setdefault((row.key.question, row.call), row)
+        if usable(row) and not usable(twin):
+            distinct[row.key.question, row.call] = row
+    rows = list(distinct.values()) if len(parts) == 1 else _renumbered(distinct.values())
+
+    measured = [part for part in parts if part.context.run.purpose not in NOT_A_MEASUREMENT]
+    planned: Counter[str] = Counter()
+    for plan in (part.context.plan for part in measured or parts):
+        planned |= Counter({question.text: plan.repeats for question in plan.set.questions})
+    asked = Counter(row.key.question for row in rows)
+    useful = Counter(row.key.question for row in rows if usable(row)) & planned
+    return Measurement(
+        period,
+        sorted(rows, key=lambda row: row.key),
+        [part.context for part in parts],
+        unasked=(planned - asked).total(),
+        partial=not measured or 2 * useful.total() < planned.total(),
+    )
+
+
+def _renumbered(rows: Iterable[Row]) -> list[Row]:
+    """Within a period, distinct calls are further repeats."""
+    counts: Counter[str] = Counter()
+    renumbered = []
+    for row in rows:
+        counts[row.key.question] += 1
+        renumbered.append(replace(row, key=row.key._replace(repeat=counts[row.key.question])))
+    return renumbered

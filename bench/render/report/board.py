@@ -1,0 +1,88 @@
+"""One set's numbers. Each is worked out once, so that no two pages can disagree."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from bench.render.metrics.metric import Headline, Metric
+from bench.render.metrics.operations import ERROR_RATE
+from bench.render.report import wording
+from bench.render.report.model import Cell
+from bench.render.rows import Row
+from bench.render.stats.results import Comparison, Estimate, compare, estimate, leader
+from bench.render.study import ScoredSet
+
+MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
+
+
+class Board:
+    def __init__(self, scored: ScoredSet, slug: str) -> None:
+        self.set, self.slug = scored, slug
+        self.standings = scored.standings
+        self.providers = list(self.standings)
+        self._rows: defaultdict[tuple[str | None, str], list[Row]] = defaultdict(list)
+        for provider, standing in self.standings.items():
+            for row in standing.rows:
+                for part in row.slices:
+                    self._rows[provider, part].append(row)
+                    self._rows[None, part].append(row)
+        self.slices = sorted({part for _, part in self._rows} | {"all"})
+        self.groups = [part.removeprefix("group:") for part in self.slices if part.startswith("group:")]
+        self._estimates: dict[tuple[str, str | None, str], Estimate] = {}
+        self._comparisons: dict[tuple[str, str], list[Comparison]] = {}
+
+    def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
+        """No provider means all together."""
+        return self._rows.get((provider, part), [])
+
+    def estimate(self, metric: Metric, provider: str | None = None, part: str = "all") -> Estimate:
+        key = metric.name, provider, part
+        if key not in self._estimates:
+            self._estimates[key] = estimate(self.rows(provider, part), metric)
+        return self._estimates[key]
+
+    def comparisons(self, headline: Headline) -> list[Comparison]:
+        key = headline.metric.name, headline.slice
+        if key not in self._comparisons:
+            sides = {provider: self.rows(provider, headline.slice) for provider in self.providers}
+            self._comparisons[key] = compare(sides, headline.metric)
+        return self._comparisons[key]
+
+    def ranks(self, headline: Headline) -> dict[str, int | None]:
+        """Best first. A rank is one plus the number of ranked rivals that are clearly ahead."""
+        metric = headline.metric
+        values = {provider: self.estimate(metric, provider, headline.slice).value for provider in self.providers}
+        ranks = {name: 1 for name, value in values.items() if value is not None and not self.fails_too_often(name)}
+        for pair in self.comparisons(headline):
+            if (ahead := leader(pair, metric)) and pair.a in ranks and pair.b in ranks:
+                ranks[pair.b if ahead == pair.a else pair.a] += 1
+        sign = -1 if metric.higher_is_better else 1
+        order = sorted(values, key=lambda name: (name not in ranks, values[name] is None, sign * (values[name] or 0)))
+        return {name: ranks.get(name) for name in order}
+
+    def fails_too_often(self, provider: str) -> bool:
+        found = self.estimate(ERROR_RATE, provider)
+        return found.errors > MOST_ERRORS * found.answers
+
+    @property
+    def order(self) -> list[str]:
+        """The providers as the first leaderboard has them."""
+        return list(self.ranks(self.set.headlines[0])) if self.set.headlines else self.providers
+
+    def link(self, provider: str | None = None, part: str = "all", **filters: str) -> str:
+        """To the answers behind a number."""
+        state = {"provider": provider, "slice": None if part == "all" else part, **filters}
+        query = urlencode({name: value for name, value in state.items() if value}, errors="replace")
+        return f"answers/{self.slug}-1.html" + (f"#{query}" if query else "")
+
+    def cell(self, metric: Metric, provider: str | None = None, part: str = "all") -> Cell:
+        return estimate_cell(self.estimate(metric, provider, part), metric, self.link(provider, part))
+
+
+def estimate_cell(found: Estimate, metric: Metric, link: str = "") -> Cell:
+    if found.value is None:
+        reason = "unknown" if found.unknown else "ungraded" if found.ungraded else "no data"
+        return Cell(wording.DASH, reason, link)
+    spread = wording.interval(found.low, found.high, metric.unit, found.questions)
+    detail = "; ".join(filter(None, [spread, f"{found.unknown:,} unknown" * bool(found.unknown)]))
+    return Cell(wording.quantity(found.value, metric.unit, found.questions), detail, link, found.value)

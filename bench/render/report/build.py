@@ -1,0 +1,83 @@
+"""Puts a report together from scored sets."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+
+from bench.records import Json
+from bench.render.report import accuracy, evidence, method, operations
+from bench.render.report.board import Board
+from bench.render.report.model import Chapter, Note, Report, Section
+from bench.render.report.wording import listed
+from bench.render.study import ScoredSet
+
+SECTIONS: dict[str, Callable[[Board], Iterator[Section]]] = {
+    "accuracy": accuracy.sections,
+    "operations": operations.sections,
+}
+DEMO = Note(
+    "This is a demo. It really measures askbench's own keyword search, on the docstrings of Python's standard "
+    "library. It says nothing about any vendor."
+)
+
+
+def build_report(sets: Sequence[ScoredSet]) -> Report:
+    boards = [Board(each, slug) for each, slug in zip(sets, slugs([each.name for each in sets]), strict=True)]
+    purposes = {
+        context.run.purpose for board in boards for each in board.standings.values() for context in each.contexts
+    }
+    return Report(
+        title=f"askbench: {listed([each.name for each in sets])}",
+        notices=[DEMO] * ("demo" in purposes),
+        providers=sorted({provider for board in boards for provider in board.providers}),
+        chapters=[_chapter(board) for board in boards],
+        glossary=method.glossary([metric for each in sets for metric in each.metrics]),
+        results=[result for board in boards for result in _results(board)],
+        comparisons=[comparison for board in boards for comparison in _comparisons(board)],
+        scores=evidence.scores(boards),
+    )
+
+
+def slugs(names: Sequence[str]) -> list[str]:
+    """Distinct even where a file system ignores case."""
+    found: list[str] = []
+    for name in names:
+        slug = stem = re.sub(r"[^a-z0-9]+", "_", name.lower())[:40].strip("_") or "set"
+        while slug in found:
+            slug = f"{stem}_{len(found) + 1}" if slug == stem else f"{slug}_"
+        found.append(slug)
+    return found
+
+
+def _chapter(board: Board) -> Chapter:
+    sections = [section for job in board.set.jobs for section in SECTIONS[job.name](board)]
+    sections.sort(key=lambda section: not section.lead)
+    return Chapter(
+        board.set.name, board.slug, sections, list(method.sections(board)), partial(evidence.questions, board)
+    )
+
+
+def _results(board: Board) -> Iterator[dict[str, Json]]:
+    for provider in (*board.providers, None):
+        for part in board.slices:
+            for metric in board.set.metrics:
+                found = asdict(board.estimate(metric, provider, part))
+                yield {
+                    "set": board.set.name,
+                    "provider": provider,
+                    "slice": part,
+                    "metric": metric.name,
+                    **found,
+                }
+
+
+def _comparisons(board: Board) -> Iterator[dict[str, Json]]:
+    for headline in board.set.headlines:
+        for pair in board.comparisons(headline):
+            yield {
+                "set": board.set.name,
+                "slice": headline.slice,
+                "metric": headline.metric.name,
+                **asdict(pair),
+            }

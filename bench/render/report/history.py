@@ -1,0 +1,99 @@
+"""Has it moved? Earlier periods beside the standing, on the questions that they have in common."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from bench.render.metrics.metric import Headline
+from bench.render.periods import Measurement
+from bench.render.report import wording
+from bench.render.report.board import Board, estimate_cell
+from bench.render.report.breakdown import gap_cell
+from bench.render.report.leaderboard import PROVIDER
+from bench.render.report.method import changes
+from bench.render.report.model import Block, Cell, Column, HistoryChart, Note, Point, Section, Table, Trend
+from bench.render.rows import Row
+from bench.render.stats.results import Comparison, Estimate, compare, estimate
+
+
+def over_time(board: Board, headline: Headline) -> Iterator[Section]:
+    metric = headline.metric
+    histories = {name: board.set.history[name] for name in board.order if len(board.set.history[name]) > 1}
+    if not histories:
+        return
+    estimates = {name: _on_common_questions(history, headline) for name, history in histories.items()}
+    periods = [period for period in board.set.periods if any(period in each for each in estimates.values())]
+    moves = _latest_moves(histories, headline)
+    changed = {
+        name: {new.period: what for old, new in pairwise(history) if (what := changes(name, old, new))}
+        for name, history in histories.items()
+    }
+    rows = [
+        [
+            Cell(name),
+            *(
+                estimate_cell(found[each], metric) if each in found else Cell(wording.DASH, "not run")
+                for each in periods
+            ),
+            gap_cell(moves[name], metric, found[histories[name][-1].period].questions),
+        ]
+        for name, found in estimates.items()
+    ]
+    caption = (
+        f"{metric.label} on the questions that all of a provider's periods have in common. "
+        "The last change leaves out replayed answers, and is marked ✓ where it is clear."
+    )
+    columns = [PROVIDER, *map(Column, periods), Column("Last change", "points" * (metric.unit == "rate"))]
+    trends = [Trend(name, _points(found, headline), list(changed[name])) for name, found in estimates.items()]
+    blocks: list[Block] = [
+        Table(caption, columns, rows),
+        HistoryChart(
+            f"{metric.label} by period. A ring marks a change in what was measured.",
+            metric.label,
+            metric.unit,
+            periods,
+            trends,
+        ),
+    ]
+    for name, each in changed.items():
+        blocks += [Note(f"{name} in {period}: {'; '.join(what)}.", warning=True) for period, what in each.items()]
+    yield Section(f"{metric.label} over time", blocks)
+
+
+def _rows(measurement: Measurement, headline: Headline) -> list[Row]:
+    return [row for row in measurement.rows if headline.slice in row.slices]
+
+
+def _on_common_questions(history: Sequence[Measurement], headline: Headline) -> dict[str, Estimate]:
+    common = set.intersection(*({row.key.question for row in each.rows} for each in history))
+    return {
+        each.period: estimate([row for row in _rows(each, headline) if row.key.question in common], headline.metric)
+        for each in history
+    }
+
+
+def _latest_moves(histories: dict[str, Sequence[Measurement]], headline: Headline) -> dict[str, Comparison]:
+    sides = {}
+    for name, history in histories.items():
+        sides[f"old {name}"], sides[f"new {name}"] = without_replays(*(_rows(each, headline) for each in history[-2:]))
+    pairs = [(f"new {name}", f"old {name}") for name in histories]
+    return dict(zip(histories, compare(sides, headline.metric, pairs), strict=True))
+
+
+def without_replays(*sides: Sequence[Row]) -> list[list[Row]]:
+    """One call on both sides would agree with itself, and pass for a second measurement."""
+    shared = set.intersection(*({row.call for row in side} for side in sides))
+    return [[row for row in side if row.call not in shared] for side in sides]
+
+
+def _points(estimates: dict[str, Estimate], headline: Headline) -> list[Point]:
+    return [
+        Point(
+            period,
+            each.value,
+            each.low,
+            each.high,
+            wording.quantity(each.value, headline.metric.unit, each.questions),
+        )
+        for period, each in estimates.items()
+        if each.value is not None
+    ]

@@ -1,0 +1,126 @@
+"""Who is ahead? The same finding, table and chart serve every job's headline."""
+
+from collections.abc import Iterator, Sequence
+
+from bench.render.metrics.metric import Headline, Metric
+from bench.render.metrics.operations import COST, ERROR_RATE, LATENCY_P50, LATENCY_P95
+from bench.render.report import wording
+from bench.render.report.board import MOST_ERRORS, Board
+from bench.render.report.model import Block, Cell, Column, Finding, IntervalChart, Note, Point, Table
+from bench.render.report.wording import DASH, counted, listed
+from bench.render.stats.results import leader
+
+FEW_QUESTIONS = 12
+PROVIDER = Column("Provider", numeric=False, names_row=True)
+
+
+def metric_column(metric: Metric, *, brief: bool = False) -> Column:
+    return Column(metric.label, f"{'higher' if metric.higher_is_better else 'lower'} is better", brief=brief)
+
+
+def provider_cell(board: Board, provider: str) -> Cell:
+    return Cell(provider, board.set.provider(provider).kind, board.link(provider))
+
+
+def count_cell(count: int, link: str = "", detail: str = "") -> Cell:
+    return Cell(f"{count:,}", detail, link if count else "", count)
+
+
+def score_text(board: Board, headline: Headline, provider: str | None) -> str:
+    cell = board.cell(headline.metric, provider, headline.slice)
+    return f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+
+
+def finding(board: Board, headline: Headline) -> Finding:
+    ranked = [provider for provider, rank in board.ranks(headline).items() if rank]
+    what = headline.metric.label.lower()
+    if not ranked:
+        if board.estimate(headline.metric, None, headline.slice).value is None:
+            return Finding(f"There is no {what} to report: no answer could be scored.")
+        return Finding(f"No provider is ranked on {what}: too many calls failed.")
+    best, score = ranked[0], score_text(board, headline, ranked[0])
+    if len(ranked) == 1:
+        alone = "" if len(board.providers) == 1 else ", and is the only provider that can be ranked"
+        return Finding(f"{best} scores {score} on {what}{alone}.")
+    beaten = {
+        name
+        for pair in board.comparisons(headline)
+        if leader(pair, headline.metric) == best
+        for name in (pair.a, pair.b)
+    }
+    if close := [provider for provider in ranked[1:] if provider not in beaten]:
+        return Finding(
+            f"Too close to call: {best} scores {score} on {what}, but is not clearly ahead of {listed(close)}."
+        )
+    return Finding(f"{best} leads on {what} with {score}, clearly ahead of {listed(ranked[1:])}.")
+
+
+def table(board: Board, headline: Headline, beside: Sequence[Metric] = ()) -> Table:
+    metric, part = headline.metric, headline.slice
+    ungraded = bool(board.estimate(metric, None, part).ungraded)
+    running = (LATENCY_P50, LATENCY_P95, COST)
+    columns = [
+        Column("Rank", brief=True),
+        PROVIDER,
+        *(metric_column(each) for each in (metric, *beside)),
+        Column("n", "answers", brief=True),
+        Column("Errors"),
+        *[Column("Ungraded")] * ungraded,
+        *(metric_column(each, brief=True) for each in running),
+    ]
+    rows = []
+    for provider, rank in board.ranks(headline).items():
+        found = board.estimate(metric, provider, part)
+        questions = counted(found.questions, "question") if found.questions != found.answers else ""
+        rows.append(
+            [
+                Cell(str(rank), value=rank) if rank else Cell(DASH, "unranked"),
+                provider_cell(board, provider),
+                *(board.cell(each, provider, part) for each in (metric, *beside)),
+                count_cell(found.answers, board.link(provider, part), questions),
+                count_cell(found.errors, board.link(provider, part, verdict="error")),
+                *[count_cell(found.ungraded, board.link(provider, part, verdict="ungraded"))] * ungraded,
+                *(board.cell(each, provider, part) for each in running),
+            ]
+        )
+    caption = "Each score has its 95% interval. Rank is one plus the number of rivals that are clearly ahead."
+    return Table(caption, columns, rows)
+
+
+def chart(board: Board, headline: Headline) -> list[Block]:
+    metric, points = headline.metric, []
+    for provider in board.ranks(headline):
+        found = board.estimate(metric, provider, headline.slice)
+        if found.value is not None:
+            text = wording.quantity(found.value, metric.unit, found.questions)
+            points.append(Point(provider, found.value, found.low, found.high, text))
+    caption = f"{metric.label}, with the range in which it probably lies for questions like these."
+    return [IntervalChart(caption, metric.label, metric.unit, points)] if points else []
+
+
+def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
+    """What stands between the table and a conclusion."""
+    for provider, standing in board.standings.items():
+        errors = board.estimate(ERROR_RATE, provider)
+        if headline and board.fails_too_often(provider):
+            text = f"{provider} failed {errors.errors:,} of {counted(errors.answers, 'call')}"
+            yield Note(f"{text}, more than {MOST_ERRORS:.0%}, so it has no rank.", warning=True)
+        if standing.unasked:
+            yield Note(f"{provider} was not asked for {counted(standing.unasked, 'planned answer')}.", warning=True)
+    if partial := [provider for provider, standing in board.standings.items() if standing.partial]:
+        why = "a trial run, or one that is mostly failed, ungraded or unasked"
+        yield Note(f"The figures of {listed(partial)} are partial: they come from {why}.", warning=True)
+    if len({standing.period for standing in board.standings.values()}) > 1:
+        dates = ", ".join(f"{provider} {standing.period}" for provider, standing in board.standings.items())
+        yield Note(f"The providers were measured in different periods: {dates}.", warning=True)
+    if headline:
+        found = board.estimate(headline.metric, None, headline.slice)
+        if found.ungraded:
+            text = f"{counted(found.ungraded, 'answer')} could not be graded, and no score counts them."
+            yield Note(f"{text} Running again, or `askbench grade`, adds what is missing.", warning=True)
+        if 0 < found.questions <= FEW_QUESTIONS and len(board.providers) > 1:
+            text = f"With only {counted(found.questions, 'question')}, a comparison will miss nearly any real gap."
+            yield Note(text, warning=True)
+    for provider in board.providers:
+        if note := board.set.provider(provider).note:
+            yield Note(f"{provider}: {note}")

@@ -1,0 +1,145 @@
+"""How the numbers were made, closely enough to make them again."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+
+from bench.records import CORRECTNESS, RULES
+from bench.render.metrics.metric import Context, Metric
+from bench.render.periods import Measurement
+from bench.render.report.board import Board
+from bench.render.report.model import Block, Cell, Code, Column, Note, Section, Table
+from bench.render.report.wording import DASH, counted, listed
+
+TRAITS = ("model", "settings", "reader", "judge", "prompts")
+
+
+def setup(provider: str, measurement: Measurement) -> dict[str, str]:
+    """What was measured. A difference here makes two measurements unlike."""
+    contexts = measurement.contexts
+    kept = [context.run.providers[provider] for context in contexts]
+    reads = any(each.kind == "search" for each in kept)
+    found = {
+        "model": [model for row in measurement.rows for model in row.facts.get("model", ())],
+        "settings": [_settings(each.settings) for each in kept],
+        "reader": [context.run.reader for context in contexts if reads],
+        "judge": [grading.judge for context in contexts for grading in context.plan.current_gradings.values()],
+        "prompts": [prompt for context in contexts for prompt in _prompts(context, reads)],
+    }
+    return {trait: "; ".join(sorted(set(filter(None, found[trait])))) for trait in TRAITS}
+
+
+def changes(provider: str, old: Measurement, new: Measurement) -> list[str]:
+    before, after = setup(provider, old), setup(provider, new)
+    return [
+        f"the {trait} changed from {before[trait] or 'none'} to {after[trait] or 'none'}"
+        for trait in TRAITS
+        if before[trait] != after[trait]
+    ]
+
+
+def byline(board: Board) -> Note:
+    rows = board.rows()
+    setups = [setup(provider, standing) for provider, standing in board.standings.items()]
+    repeats = max((row.key.repeat for row in rows), default=1)
+    parts = [
+        _dates(row.date for row in rows),
+        counted(len({row.key.question for row in rows}), "question"),
+        f"asked {repeats} times" if repeats > 1 else "asked once",
+    ]
+    for role in ("reader", "judge"):
+        if names := sorted({each[role] for each in setups} - {""}):
+            parts.append(f"{role} {listed(names)}")
+    unlike = any(len({each[role] for each in setups} - {""}) > 1 for role in ("reader", "judge"))
+    unlike |= any(
+        len({context.run.reader for context in each.contexts} - {""}) > 1 for each in board.standings.values()
+    )
+    text = " · ".join(filter(None, parts))
+    return Note(f"{text}. Readers or judges differ, so the scores are not like for like." if unlike else text, unlike)
+
+
+def sections(board: Board) -> Iterator[Section]:
+    question_set = board.set.plan.set
+    setups = {provider: setup(provider, standing) for provider, standing in board.standings.items()}
+    traits = [trait for trait in TRAITS if any(each[trait] for each in setups.values())]
+    columns = [
+        Column("Provider", numeric=False, names_row=True),
+        *(Column(label.capitalize(), numeric=False) for label in ("asked", *traits)),
+    ]
+    rows = [
+        [
+            Cell(provider, board.set.provider(provider).kind),
+            Cell(_dates(row.date for row in board.rows(provider)) or DASH),
+            *(Cell(setups[provider][trait] or DASH) for trait in traits),
+        ]
+        for provider in board.order
+    ]
+    blocks: list[Block] = [Note(question_set.about)] if question_set.about else []
+    blocks.append(Table("What was measured. A prompt is named by the start of its SHA-256.", columns, rows))
+    yield Section("Setup", blocks)
+    contexts = [context for standing in board.standings.values() for context in standing.contexts]
+    if commands := sorted({_command(context) for context in contexts if context.plan.origin}):
+        yield Section("To measure it again", [Code("\n".join(commands))])
+
+
+def glossary(metrics: Sequence[Metric]) -> Section:
+    meanings = {metric.name: [Cell(metric.label, metric.name), Cell(metric.definition)] for metric in metrics}
+    columns = [Column("Number", numeric=False, names_row=True), Column("Meaning", numeric=False)]
+    return Section(
+        "What the numbers mean",
+        [
+            Note(
+                "Intervals are 95% intervals for questions like these: the question is the unit, and repeats only "
+                "sharpen it. Two providers are compared question by question, with Holm's correction across a "
+                "table; overlapping intervals decide nothing. Errors, ungraded answers and unknown prices are "
+                "counted apart, and never as a zero."
+            ),
+            Table(
+                "The smaller name is the one in summary.json and scores.csv.",
+                columns,
+                list(meanings.values()),
+            ),
+        ],
+    )
+
+
+def _dates(dates: Iterable[str]) -> str:
+    known = sorted(set(dates) - {""})
+    return " to ".join(dict.fromkeys(known[:1] + known[-1:]))
+
+
+def _settings(settings: dict[str, object]) -> str:
+    shown = (
+        f"{name} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in settings.items()
+        if name != "model"
+    )
+    return ", ".join(shown)
+
+
+def _prompts(context: Context, reads: bool) -> list[str]:
+    names = [grading.prompt for grading in context.plan.current_gradings.values()] + ["reader"] * reads
+    prompts = context.run.prompts
+    return [
+        f"{name} {hashlib.sha256(prompts[name].encode(errors='replace')).hexdigest()[:12]}"
+        for name in names
+        if name in prompts
+    ]
+
+
+def _command(context: Context) -> str:
+    run, plan = context.run, context.plan
+    if run.purpose == "demo":
+        return "askbench demo"
+    providers = [run.providers[name] for name in plan.providers]
+    judge = plan.current_gradings.get(CORRECTNESS)
+    words = ["askbench", "run", plan.origin, "--providers", ",".join(plan.providers)]
+    words += ["--corpus", "PATH"] * any("corpus" in provider.settings for provider in providers)
+    words += [word for name in plan.given_vars for word in ("--set", f"{name}={plan.set.vars[name]}")]
+    words += ["--limit", str(plan.limit), "--seed", str(run.seed)] * bool(plan.limit)
+    words += ["--repeats", str(plan.repeats)]
+    if any(provider.kind == "search" for provider in providers):
+        words += ["--reader", run.reader, "--reader-budget", str(run.reader_budget)]
+    words += ["--judge", judge.judge if judge else RULES] * plan.set.has_references
+    return shlex.join([*words, "--fresh"])

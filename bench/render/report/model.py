@@ -1,0 +1,148 @@
+"""What a report is made of. All text here is plain and final: writers escape it, and work nothing out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from bench.records import Json
+from bench.render.metrics.metric import Remark, Unit
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""  # An interval, or why there is no value.
+    link: str = ""  # To the answers behind it, from the site's root.
+    value: float | None = None  # To sort by.
+    shade: float | None = None  # From 0 to 1, in a heat map.
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    hint: str = ""  # Its unit, and which way is better.
+    numeric: bool = True
+    names_row: bool = False
+    brief: bool = False  # A terminal has no room for its details.
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    value: float
+    low: float | None
+    high: float | None
+    text: str  # The value as it is printed.
+
+
+@dataclass(frozen=True)
+class IntervalChart:
+    caption: str
+    axis: str
+    unit: Unit
+    points: Sequence[Point]  # Best first, each labelled with its provider.
+
+
+@dataclass(frozen=True)
+class Trend:
+    provider: str
+    points: Sequence[Point]  # Each labelled with its period.
+    changed: Sequence[str]  # The periods in which what was measured changed.
+
+
+@dataclass(frozen=True)
+class HistoryChart:
+    caption: str
+    axis: str
+    unit: Unit
+    periods: Sequence[str]
+    trends: Sequence[Trend]
+
+
+Chart = IntervalChart | HistoryChart
+Block = Finding | Note | Code | Table | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    lead: bool = False  # It belongs on the first screen, and in the terminal.
+
+
+@dataclass(frozen=True)
+class ShownSource:
+    url: str
+    title: str
+    text: str
+    cited: bool
+
+
+@dataclass(frozen=True)
+class ShownAnswer:
+    provider: str
+    repeat: int
+    text: str
+    sources: Sequence[ShownSource]
+    remarks: Sequence[Remark]
+    footnote: str
+
+
+@dataclass(frozen=True)
+class ShownQuestion:
+    id: str
+    text: str
+    group: str
+    references: Sequence[str]
+    answers: Sequence[ShownAnswer]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One question set."""
+
+    title: str
+    slug: str  # Fit for a file's name on any system, and unique in the report.
+    sections: Sequence[Section]
+    method: Sequence[Section]
+    questions: Callable[[], Iterator[ShownQuestion]]  # Read from disk as they are wanted.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: Sequence[str]
+    rows: Callable[[], Iterator[dict[str, str | float | None]]]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    notices: Sequence[Note]
+    providers: Sequence[str]  # Each keeps its colour and marker everywhere.
+    chapters: Sequence[Chapter]
+    glossary: Section
+    results: Sequence[dict[str, Json]]
+    comparisons: Sequence[dict[str, Json]]
+    scores: Sheet

@@ -1,0 +1,86 @@
+"""The sections that every set has: what the answers took in time and money, and how they failed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from bench.render.metrics.operations import (
+    COST,
+    CUT,
+    ERROR_RATE,
+    LATENCY_P50,
+    LATENCY_P95,
+    READER_COST,
+    REPORTED_LATENCY,
+)
+from bench.render.report import leaderboard, method
+from bench.render.report.board import Board
+from bench.render.report.leaderboard import PROVIDER, count_cell, metric_column, provider_cell
+from bench.render.report.model import Block, Cell, Column, Finding, Section, Table
+from bench.render.report.wording import dollars
+from bench.render.scoring import Bills
+
+ROLES = ("provider", "reader", "judge")
+
+
+def sections(board: Board) -> Iterator[Section]:
+    unscored = not board.set.headlines
+    blocks: list[Block] = [_speed(board)]
+    if unscored:
+        finding = Finding("These questions have no references, so the answers are timed and priced but not scored.")
+        blocks = [finding, method.byline(board), *blocks, *leaderboard.cautions(board, None)]
+    yield Section("Speed and price", blocks, lead=unscored)
+    yield from _failures(board)
+    yield from _spend(board)
+
+
+def _speed(board: Board) -> Table:
+    optional = [metric for metric in (REPORTED_LATENCY, READER_COST, CUT) if board.estimate(metric).value]
+    metrics = [ERROR_RATE, LATENCY_P50, LATENCY_P95, COST, *optional]
+    rows = [
+        [
+            provider_cell(board, provider),
+            count_cell(len(board.rows(provider)), board.link(provider)),
+            *(board.cell(metric, provider) for metric in metrics),
+        ]
+        for provider in board.order
+    ]
+    columns = [PROVIDER, Column("Calls"), *(metric_column(metric, brief=True) for metric in metrics)]
+    return Table("Latency is our own clock around the provider's successful attempt.", columns, rows)
+
+
+def _failures(board: Board) -> Iterator[Section]:
+    kinds = Counter(
+        (row.key.provider, "provider" if row.failed else "reader", kind)
+        for row in board.rows()
+        for kind in row.facts.get("error", ())
+    )
+    rows = [
+        [
+            Cell(provider),
+            Cell(stage),
+            Cell(kind),
+            count_cell(count, board.link(provider, verdict="error" if stage == "provider" else "ungraded")),
+        ]
+        for (provider, stage, kind), count in sorted(kinds.items())
+    ]
+    columns = [PROVIDER, Column("Failed at", numeric=False), Column("Kind", numeric=False), Column("Answers")]
+    if rows:
+        yield Section("Failures", [Table("A reader's failure is not held against the provider.", columns, rows)])
+
+
+def _spend(board: Board) -> Iterator[Section]:
+    spend = board.set.spend
+    if not any(bills.by_call for bills in spend.values()):
+        return
+    rows = [[Cell(name), *(_paid([spend[name, role]]) for role in ROLES)] for name in board.order]
+    rows.append([Cell("All"), *(_paid([spend[name, role] for name in board.providers]) for role in ROLES)])
+    columns = [PROVIDER, *(Column(f"Paid to the {role}") for role in ROLES)]
+    caption = "What these run folders paid, in all periods and attempts. A reply from the cache cost nothing."
+    yield Section("Spend", [Table(caption, columns, rows)])
+
+
+def _paid(bills: list[Bills]) -> Cell:
+    usd, unpriced = sum(each.usd for each in bills), sum(each.unpriced for each in bills)
+    if unpriced:
+        return Cell(f"over {dollars(usd)}" if usd else "unknown", f"incomplete: {unpriced:,} of unknown price")
+    return Cell(dollars(usd), value=usd)

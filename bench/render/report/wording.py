@@ -1,0 +1,74 @@
+"""Numbers as words. Every page, chart and terminal gets a number's text from here."""
+
+import math
+from collections.abc import Sequence
+
+from bench.render.metrics.metric import Unit
+
+DASH = "–"
+
+
+def quantity(value: float, unit: Unit, questions: int = 0) -> str:
+    if unit == "rate":
+        return percent(value, questions)
+    if unit == "ms":
+        return duration(value)
+    return dollars(value) if unit == "usd" else f"{value:,.2f}"
+
+
+def percent(share: float, questions: int = 0) -> str:
+    """No decimal that the sample cannot support, and never 0% or 100% for what is not."""
+    decimals = _decimals(questions)
+    text, step = f"{share * 100:.{decimals}f}", 10**-decimals
+    if float(text) == 0 and share > 0:
+        return f"<{step:g}%"
+    if float(text) == 100 and share < 1:
+        return f">{100 - step:g}%"
+    return f"{text}%"
+
+
+def duration(ms: float) -> str:
+    if ms >= 10_000:
+        return f"{ms / 1000:,.1f} s"
+    return f"{ms:,.0f} ms" if ms >= 10 else f"{ms:.1f} ms"
+
+
+def dollars(usd: float) -> str:
+    decimals = 2 if usd == 0 or usd >= 0.1 else min(6, 1 - math.floor(math.log10(usd)))
+    return f"${usd:,.{decimals}f}"
+
+
+def interval(low: float | None, high: float | None, unit: Unit, questions: int = 0) -> str:
+    ends = [None if end is None else quantity(end, unit, questions) for end in (low, high)]
+    match ends:
+        case [str(lower), str(upper)]:
+            suffix = upper.lstrip("0123456789.,<>$")
+            return "" if lower == upper else f"{lower.removesuffix(suffix)}{DASH}{upper}"
+        case [str(lower), None]:
+            return f"at least {lower}"
+        case [None, str(upper)]:
+            return f"at most {upper}"
+    return "too few for an interval"
+
+
+def signed(difference: float, unit: Unit, questions: int = 0) -> str:
+    """A difference; of rates, in percentage points."""
+    size = f"{abs(difference) * 100:.{_decimals(questions)}f}" if unit == "rate" else quantity(abs(difference), unit)
+    return size if not size.strip("0.$") else ("+" if difference > 0 else "−") + size
+
+
+def gap(difference: float, unit: Unit, questions: int = 0) -> str:
+    return signed(difference, unit, questions) + (" points" if unit == "rate" else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    names = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _decimals(questions: int) -> int:
+    return 1 if questions > 100 else 0

@@ -1,0 +1,111 @@
+"""One pass over a folder's answers, from which only rows and sums are kept."""
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bench.files.stored import StoredRun
+from bench.records import RULES, Answer, Key, Question, VerdictKey
+from bench.render.metrics.metric import Case, Context, Job
+from bench.render.rows import Place, Row
+
+
+@dataclass
+class Bills:
+    """What was paid, by call, so that a call stored twice is not counted twice. None is an unknown price."""
+
+    by_call: dict[int, float | None] = field(default_factory=dict)
+
+    def add(self, usd: float | None, *call: object) -> None:
+        if usd != 0:
+            self.by_call[hash(call)] = usd
+
+    @property
+    def usd(self) -> float:
+        return math.fsum(usd or 0 for usd in self.by_call.values())
+
+    @property
+    def unpriced(self) -> int:
+        return sum(usd is None for usd in self.by_call.values())
+
+
+Spend = defaultdict[tuple[str, str], Bills]  # By provider and role.
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """What the folders that hold one set share."""
+
+    jobs: Sequence[Job]
+    spend: Spend = field(default_factory=lambda: defaultdict(Bills))
+
+
+class Folder:
+    def __init__(self, number: int, stored: StoredRun, scorers: Mapping[str, Scorer]) -> None:
+        """`scorers` are by set identity."""
+        self.number, self.run, self._stored = number, stored.run, stored
+        self._scorers = {plan.set.name: scorers[plan.set.identity] for plan in self.run.sets}
+        self._contexts = {plan.set.name: Context(self.run, plan) for plan in self.run.sets}
+        self._questions = {
+            (plan.set.name, question.text): question for plan in self.run.sets for question in plan.set.questions
+        }
+        self._verdicts: dict[VerdictKey, int] = {}
+        self.rows: defaultdict[tuple[str, str], dict[Key, Row]] = defaultdict(dict)  # By set and provider.
+        self._index_verdicts()
+        self._score_answers()
+
+    def case_at(self, offset: int) -> Case:
+        answer = self._stored.answers.at(offset)
+        return self._case(answer, self._questions[answer.set, answer.question])
+
+    def _index_verdicts(self) -> None:
+        for offset, verdict in self._stored.verdicts:
+            if not verdict.error or verdict.key not in self._verdicts:
+                self._verdicts[verdict.key] = offset
+            if verdict.set in self._scorers and not verdict.cached:
+                bills = self._scorers[verdict.set].spend[verdict.provider, "judge"]
+                bills.add(verdict.cost_usd, verdict.key, verdict.judged_at)
+
+    def _score_answers(self) -> None:
+        for offset, answer in self._stored.answers:
+            scorer = self._scorers.get(answer.set)
+            if scorer is None or answer.provider not in self.run.providers:
+                continue
+            _add_spend(scorer.spend, answer)
+            if question := self._questions.get((answer.set, answer.question)):  # Else it was reworded or removed.
+                row = score(self._case(answer, question), scorer.jobs, Place(self.number, offset))
+                self.rows[answer.set, answer.provider][row.key] = row
+
+    def _case(self, answer: Answer, question: Question) -> Case:
+        context = self._contexts[answer.set]
+        verdicts = {}
+        for metric, grading in context.plan.current_gradings.items():
+            if grading.judge != RULES:
+                offset = self._verdicts.get(grading.key(self.run.prompts, question, answer))
+                if offset is not None:
+                    verdicts[metric] = self._stored.verdicts.at(offset)
+        return Case(answer, question, verdicts, context)
+
+
+def score(case: Case, jobs: Sequence[Job], at: Place) -> Row:
+    answer, question = case.answer, case.question
+    return Row(
+        # Rows share these strings with their set, and do not each hold a copy.
+        key=Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
+        slices=("all", sys.intern(f"group:{question.group}")) if question.group else ("all",),
+        values={metric.name: metric.score(case) for job in jobs for metric in job.metrics},
+        facts={fact.name: found for job in jobs for fact in job.facts if (found := fact.find(case))},
+        at=at,
+        call=answer.call_id or f"{answer.asked_at} {answer.repeat}",
+        failed=answer.failed_at("provider"),
+        date=sys.intern(answer.asked_at[:10]),
+    )
+
+
+def _add_spend(spend: Spend, answer: Answer) -> None:
+    if answer.call_id and not answer.cached:
+        spend[answer.provider, "provider"].add(answer.cost_usd, answer.call_id)
+    if answer.call_id and not answer.reader_cached:
+        spend[answer.provider, "reader"].add(answer.reader_cost_usd, answer.call_id, answer.answer, answer.cached)

@@ -1,0 +1,70 @@
+"""A number with its 95% interval. The question is the sampled unit; repeats only sharpen it."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+Z = 1.959964
+
+ByQuestion = Sequence[Sequence[float]]  # For each question, the values of its valid answers.
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+def rate(hits: ByQuestion) -> Interval:
+    """Wilson's interval on an effective sample size, which lies between the questions and the answers."""
+    p, size = fmean(map(fmean, hits)), effective_size(hits)
+    centre = p + Z**2 / (2 * size)
+    half = Z * math.sqrt(p * (1 - p) / size + Z**2 / (4 * size**2))
+    scale = 1 + Z**2 / size
+    return Interval(p, max(0.0, min(p, (centre - half) / scale)), min(1.0, max(p, (centre + half) / scale)))
+
+
+def effective_size(hits: ByQuestion) -> float:
+    means = [fmean(values) for values in hits]
+    n, p = len(means), fmean(means)
+    if_independent = n**2 / math.fsum(1 / len(values) for values in hits)
+    # The halves pull the size towards n when hits are too few to show how alike the repeats are.
+    return min(if_independent, n * (n * p * (1 - p) + 0.5) / (sum_of_squares(means) + 0.5))
+
+
+def mean(values: ByQuestion) -> Interval:
+    """Student's interval on the questions' means."""
+    means = [fmean(of_question) for of_question in values]
+    n, centre = len(means), fmean(means)
+    if n < 2:
+        return Interval(centre)
+    half = t_quantile(0.975, n - 1) * math.sqrt(sum_of_squares(means) / (n * (n - 1)))
+    return Interval(centre, centre - half, centre + half)
+
+
+def quantile(values: ByQuestion, share: float) -> Interval:
+    """Between two order statistics, whatever the distribution. Too few values leave a bound unknown."""
+    import numpy as np
+    from scipy.special import bdtr
+
+    ordered = sorted(value for of_question in values for value in of_question)
+    n = len(ordered)
+    at_most = bdtr(np.arange(n), n, share)  # The chance that at most so many values lie below the true quantile.
+    low, high = int(np.searchsorted(at_most, 0.025, side="right")) - 1, int(np.searchsorted(at_most, 0.975))
+    return Interval(
+        float(np.quantile(ordered, share)),
+        ordered[low] if low >= 0 else None,
+        ordered[high] if high < n else None,
+    )
+
+
+def sum_of_squares(values: Sequence[float]) -> float:
+    centre = fmean(values)
+    return math.fsum((value - centre) ** 2 for value in values)
+
+
+def t_quantile(share: float, degrees: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, share))

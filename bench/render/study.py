@@ -1,0 +1,100 @@
+"""All the given runs, scored, and arranged by set and provider."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bench.files.stored import StoredRun
+from bench.records import Provider, Question, QuestionSet, SetPlan, digest
+from bench.render.metrics import jobs_for
+from bench.render.metrics.metric import Case, Context, Headline, Job, Metric
+from bench.render.periods import Measurement, Part, measurements, period_order
+from bench.render.rows import Row
+from bench.render.scoring import Folder, Scorer, Spend
+
+
+@dataclass(frozen=True)
+class ScoredSet:
+    name: str  # Told apart from other sets of the same name.
+    plan: SetPlan  # The latest folder's, with the questions of all, in the order in which they are shown.
+    jobs: Sequence[Job]
+    periods: Sequence[str]  # Oldest first.
+    history: Mapping[str, Sequence[Measurement]]  # By provider. The last is its standing.
+    spend: Spend
+    read: Callable[[Row], Case]  # Goes back to the disk for a row's evidence.
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [metric for job in self.jobs for metric in job.metrics]
+
+    @property
+    def headlines(self) -> list[Headline]:
+        return [headline for job in self.jobs for headline in job.headlines]
+
+    @property
+    def standings(self) -> dict[str, Measurement]:
+        return {provider: history[-1] for provider, history in self.history.items()}
+
+    def provider(self, name: str) -> Provider:
+        return self.history[name][-1].contexts[-1].run.providers[name]
+
+
+def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:
+    # Nothing may depend on the order in which the folders were named.
+    stored = sorted(stored, key=lambda each: (each.run.created_at, digest(repr(each.run))))
+    order = period_order((each.run.period, each.run.created_at) for each in stored)
+    stored = sorted(stored, key=lambda each: order.index(each.run.period))
+    versions = defaultdict(list)
+    for plan in (plan for each in stored for plan in each.run.sets):
+        versions[plan.set.identity].append(plan)
+    plans = {identity: _merged(each) for identity, each in versions.items()}
+    scorers = {identity: Scorer(jobs_for(plan)) for identity, plan in plans.items()}
+    folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
+    sets = [plan.set for plan in plans.values()]
+    scored = [
+        _scored(_name(plan.set, sets), plan, scorers[identity], folders, order) for identity, plan in plans.items()
+    ]
+    return [each for each in scored if each.history]
+
+
+def _merged(versions: Sequence[SetPlan]) -> SetPlan:
+    questions = {question.text: question for plan in versions for question in plan.set.questions}
+    latest = versions[-1]
+    return replace(latest, set=replace(latest.set, questions=tuple(sorted(questions.values(), key=_shown_order))))
+
+
+def _shown_order(question: Question) -> tuple[str, str, str]:
+    """By group and id, with q2 before q10; never by the file, as reordering that must change nothing."""
+    return question.group, re.sub(r"\d+", lambda digits: digits[0].zfill(12), question.id), question.text
+
+
+def _name(one: QuestionSet, sets: Sequence[QuestionSet]) -> str:
+    def traits(each: QuestionSet) -> dict[str, str]:
+        return {**each.vars, " country": each.country, " language": each.language}
+
+    namesakes = [traits(other) for other in sets if other.name == one.name and other is not one]
+    own = [value for trait, value in traits(one).items() if value and any(o.get(trait) != value for o in namesakes)]
+    return f"{one.name} ({', '.join(own)})" if own else one.name
+
+
+def _scored(name: str, plan: SetPlan, scorer: Scorer, folders: Sequence[Folder], order: Sequence[str]) -> ScoredSet:
+    parts = defaultdict(list)
+    for folder in folders:
+        for own in (own for own in folder.run.sets if own.set.identity == plan.set.identity):
+            for provider in own.providers:
+                rows = list(folder.rows[own.set.name, provider].values())
+                parts[provider].append(Part(Context(folder.run, own), rows))
+    headlines = [headline for job in scorer.jobs for headline in job.headlines]
+    history = {provider: measurements(parts[provider], order, headlines) for provider in sorted(parts)}
+    used = {measurement.period for each in history.values() for measurement in each}
+    periods = [period for period in order if period in used]
+    return ScoredSet(
+        name,
+        plan,
+        scorer.jobs,
+        periods,
+        history,
+        scorer.spend,
+        lambda row: folders[row.at.folder].case_at(row.at.offset),
+    )

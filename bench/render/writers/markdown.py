@@ -1,0 +1,72 @@
+"""report.md, and the charts beside it."""
+
+import re
+from collections.abc import Iterator
+
+from bench.files.output import File
+from bench.render.report.model import Block, Cell, Chart, Code, Finding, Note, Report, Section, Table
+from bench.render.writers.charts import Charts
+from bench.render.writers.plain import printable, without_controls
+from bench.render.writers.svg import standalone
+
+# An underscore inside a word, and a dollar before a digit, mean nothing to GitHub and read better bare.
+_SYNTAX = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
+
+
+def files(report: Report, charts: Charts) -> Iterator[File]:
+    names = {}
+    for chapter in report.chapters:
+        blocks = (block for section in chapter.sections for block in section.blocks)
+        for number, chart in enumerate((block for block in blocks if isinstance(block, Chart)), 1):
+            names[id(chart)] = f"charts/{chapter.slug}-{number}.svg"
+            yield names[id(chart)], [standalone(charts.svg(chart), printable(chart.caption))]
+    yield "report.md", [text(report, names)]
+
+
+def text(report: Report, chart_files: dict[int, str]) -> str:
+    """A chart with no file is left out: its numbers are in a table too."""
+
+    def section(level: int, each: Section) -> list[str]:
+        return [
+            f"{'#' * level} {escaped(each.title)}",
+            *(_block(block, chart_files) for block in each.blocks),
+        ]
+
+    parts = [f"# {escaped(report.title)}", *(_block(notice, {}) for notice in report.notices)]
+    for chapter in report.chapters:
+        parts.append(f"## {escaped(chapter.title)}")
+        parts += [part for each in (*chapter.sections, *chapter.method) for part in section(3, each)]
+    parts += section(2, report.glossary)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def escaped(text: str) -> str:
+    text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _block(block: Block, chart_files: dict[int, str]) -> str:
+    match block:
+        case Finding():
+            return f"**{escaped(block.text)}**"
+        case Note():
+            paragraph = re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", escaped(block.text))  # Not a list.
+            return f"> {paragraph}" if block.warning else paragraph
+        case Code():
+            return "\n".join(f"    {line}" for line in without_controls(block.text).splitlines())
+        case Table():
+            return _table(block)
+    return f"![{escaped(block.caption)}]({chart_files[id(block)]})" if id(block) in chart_files else ""
+
+
+def _table(table: Table) -> str:
+    lines = [
+        [escaped(column.label) for column in table.columns],
+        ["--:" if column.numeric else ":--" for column in table.columns],
+        *([_cell(cell) for cell in row] for row in table.rows),
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + f"\n\n{escaped(table.caption)}"
+
+
+def _cell(cell: Cell) -> str:
+    return escaped(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)

@@ -1,0 +1,48 @@
+"""The report's first screen, in a terminal."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from bench.render.report.model import Block, Cell, Code, Column, Finding, Note, Report, Table
+from bench.render.writers.plain import printable
+
+
+def print_report(report: Report, console: Console) -> None:
+    for chapter in report.chapters:
+        for section in (section for section in chapter.sections if section.lead):
+            console.print()
+            console.print(Text(printable(f"{chapter.title}: {section.title}"), style="bold underline"))
+            print_blocks(section.blocks, console)
+
+
+def print_blocks(blocks: Iterable[Block], console: Console) -> None:
+    for block in blocks:
+        match block:
+            case Finding():
+                console.print(Text(printable(block.text), style="bold"))
+            case Note():
+                console.print(Text(printable(block.text), style="yellow" if block.warning else "dim"))
+            case Code():
+                console.print(Text(f"  {printable(block.text)}"), soft_wrap=True)
+            case Table():
+                console.print(_table(block))
+
+
+def _table(table: Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for column in table.columns:
+        drawn.add_column(Text(printable(column.label)), justify="right" if column.numeric else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*(_cell(cell, column) for cell, column in zip(row, table.columns, strict=True)))
+    return drawn
+
+
+def _cell(cell: Cell, column: Column) -> Text:
+    text = Text(printable(cell.text))
+    if cell.detail and (not column.brief or cell.value is None):
+        text.append(f" ({printable(cell.detail)})", style="dim")
+    return text
