@@ -76,9 +76,7 @@ def test_references_stay_as_typed(tmp_path, name, template, reference):
 def test_a_table_gives_lists_and_keeps_its_other_columns(tmp_path):
     text = 'id,question,answer,Topic,urls,level\n7,Q?,"[""a"", 1.10]",art,"https://a.example/x,y, https://b.example",2'
     assert load(tmp_path, text, "q.csv").questions == (
-        Question(
-            "Q?", "7", "art", ("a", "1.10"), ("https://a.example/x,y", "https://b.example"), {"level": "2"}
-        ),
+        Question("Q?", "7", "art", ("a", "1.10"), ("https://a.example/x,y", "https://b.example"), {"level": "2"}),
     )
 
 
@@ -88,9 +86,7 @@ def test_jsonl_with_id_text_and_metadata_loads(tmp_path):
 
 
 def test_a_scalar_where_a_list_is_expected_is_one_item(tmp_path):
-    found = load(
-        tmp_path, "brand_terms: Acme\nours: {domain}\nquestions: Why?", given={"domain": "a.example"}
-    )
+    found = load(tmp_path, "brand_terms: Acme\nours: {domain}\nquestions: Why?", given={"domain": "a.example"})
     assert (found.brand.brand_terms, found.brand.ours, texts(found)) == (
         (Term("Acme"),),
         ("{domain}",),

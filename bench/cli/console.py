@@ -1,0 +1,60 @@
+"""Results go to stdout; progress, warnings and errors to stderr."""
+
+import io
+import logging
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def set_up() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A terminal that is not UTF-8 gets "?", not a crash.
+            stream.reconfigure(errors="replace")
+    logger = logging.getLogger("askbench")
+    logger.handlers, logger.propagate = [_Warnings()], False
+
+
+def say(text: str) -> None:
+    """Losing the terminal must not stop work that is being paid for."""
+    lines = ("".join(char if char.isprintable() else " " for char in line) for line in text.split("\n"))
+    with suppress(OSError):
+        print("\n".join(lines), file=sys.stderr, flush=True)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    class Quiet(Console):
+        def on_broken_pipe(self) -> None:
+            self.quiet = True
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Quiet(stderr=stderr, highlight=False, markup=False, emoji=False, width=None if is_terminal else 1000)
+
+
+def typed(words: Iterable[object]) -> str:
+    """A command, as it would be typed into this system's shell."""
+    texts = [str(word) for word in words]
+    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
+
+
+class _Warnings(logging.Handler):
+    """Says each warning once, however often a file is read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(f"warning: {message}")

@@ -1,0 +1,55 @@
+"""askbench demo"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.bundled import bundled
+from bench.cli import run, values
+from bench.cli.main import command_parser
+from bench.errors import UserError
+from bench.files.output import write_output
+from bench.files.runfolder import RunFolder
+from bench.files.stored import open_run
+from bench.render.report.build import build_report
+from bench.render.study import study
+from bench.render.writers import FORMATS, site_files
+from bench.run.providers import local
+from bench.run.stdlib_docs import write_stdlib_corpus
+
+NEXT = """
+Open {page}
+
+To measure a paid provider, put TAVILY_API_KEY=... in a file called .env, write a questions.csv with the
+columns question and answer, and type:
+
+    askbench run questions.csv --providers tavily_basic tavily_advanced --limit 20"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=values.dated_path,
+        default=Path("runs", "demo"),
+        metavar="DIR",
+        help="the run folder; the site goes to DIR/site (default: runs/demo)",
+    )
+
+
+def main(args: Namespace) -> int:
+    earlier = RunFolder(args.out).load()
+    if earlier and earlier.purpose != "demo":
+        raise UserError(f"{args.out} holds a run of yours, which the demo would replace. Give another --out.")
+    with TemporaryDirectory() as scratch:
+        corpus = Path(scratch, "stdlib.jsonl")
+        write_stdlib_corpus(corpus)
+        words = [bundled("questions") / "demo.yaml", f"--out={args.out}", "--corpus", corpus, "--clean"]
+        words += ["--providers", *(preset.name for preset in local.PRESETS)]
+        # One at a time, or the searches would be timing each other.
+        words += ["--reader", "extract", "--judge", "rules", "--concurrency", "1"]
+        settings = command_parser("run").parse_args(map(str, words), Namespace(purpose="demo"))
+        folder, status = run.measure(settings)
+    site = folder.path / "site"
+    write_output(site, site_files(build_report(study([open_run(folder.path)])), FORMATS))
+    print(NEXT.format(page=site / "index.html"))
+    return status

@@ -1,0 +1,39 @@
+"""askbench grade"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from bench import config
+from bench.cli import options, values, working
+from bench.cli.console import say
+from bench.files.revisions import revised
+from bench.files.runfolder import RunFolder
+from bench.run.choices import graded_by, with_prompts
+from bench.run.crew import Crew
+from bench.run.plan import make_plan
+from bench.run.transport.store import Store
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=values.path, metavar="DIR", help="a run folder")
+    options.add_judging(parser)
+    options.add_revision(parser)
+    options.add_vars(parser)
+    options.add_terms(parser)
+
+
+def main(args: Namespace) -> int:
+    config.load_dotenv()
+    folder = RunFolder(args.folder.parent if args.folder.name == "answers.jsonl" else args.folder)
+    with folder.locked():
+        [run] = revised([folder.require()], args.questions, dict(args.set))
+        plans = tuple(graded_by(plan, args.judge) for plan in run.sets)
+        run = replace(run, sets=plans, prompts=with_prompts(run.prompts, plans, run.reader))
+        crew = Crew(run, {}, options.terms(args), Store(config.cache_dir()))
+        plan = make_plan(crew, folder)
+        if plan.empty:
+            say("No verdict is missing.")
+        else:
+            working.show_plan(crew, plan)
+        folder.save(run)
+        return working.work(crew, plan, folder)

@@ -1,0 +1,49 @@
+"""How far a run is: a bar on a terminal, and a plain line now and then in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from bench.cli.console import console, say
+from bench.render.report.wording import counted, dollars
+from bench.run.tally import Tally
+
+SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[Tally], None]]:
+    started = last_line = time.monotonic()
+
+    def status(tally: Tally) -> str:
+        elapsed, left = time.monotonic() - started, tally.expected - tally.finished
+        time_left = timedelta(seconds=round(elapsed * left / tally.finished)) if tally.finished else "?"
+        return f"{summary(tally)}, {time_left} left"
+
+    def print_line(tally: Tally) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            say(status(tally))
+
+    if not sys.stderr.isatty():
+        yield print_line
+        return
+    from rich.progress import BarColumn, Progress
+
+    with Progress(BarColumn(16), "{task.description}", console=console(stderr=True), transient=True) as bar:
+        task = bar.add_task("")
+        yield lambda tally: bar.update(task, completed=tally.finished, total=tally.expected, description=status(tally))
+
+
+def summary(tally: Tally) -> str:
+    parts = [
+        f"{tally.answers:,}/{tally.answers_planned:,} answers done" * bool(tally.answers_planned),
+        counted(tally.verdicts, "verdict") * bool(tally.verdicts),
+        counted(tally.errors, "error"),
+        f"{tally.cached:,} cached",
+        f"{dollars(tally.spent_usd)} spent" + f" and {tally.unpriced:,} of unknown price" * bool(tally.unpriced),
+    ]
+    return ", ".join(filter(None, parts))

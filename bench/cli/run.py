@@ -1,0 +1,157 @@
+"""askbench run"""
+
+import re
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import config
+from bench.cli import options, values, working
+from bench.cli.console import say, typed
+from bench.cli.sets import load_sets
+from bench.errors import UserError
+from bench.files.revisions import revised
+from bench.files.runfolder import RunFolder
+from bench.records import Run, SetPlan
+from bench.run.choices import DRY_RUN, Choices, intended_run
+from bench.run.crew import Crew
+from bench.run.plan import Plan, make_plan, refuse_too_large
+from bench.run.providers import PRESETS
+from bench.run.providers.preset import Workspace
+from bench.run.resume import continued
+from bench.run.transport.store import Store
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sets", nargs="*", metavar="SET", help="a question file (YAML, CSV, JSONL) or a bundled set")
+    add("--out", metavar="DIR", help="the run folder; one that exists is resumed (default: runs/<set>-{date})")
+    add(
+        "--providers",
+        "--samplers",
+        "--systems",
+        "--engine",
+        nargs="+",
+        action="extend",
+        metavar="P",
+        help="who to ask, or all (default: the search providers whose key is set)",
+    )
+    add(
+        "--corpus",
+        type=values.path,
+        metavar="PATH",
+        help="the folder or JSONL file that the local providers search",
+    )
+    add(
+        "--reader",
+        metavar="R",
+        help="who writes an answer from search results: VENDOR:MODEL, or the keyless extract",
+    )
+    add(
+        "--reader-budget",
+        type=values.at_least(1),
+        metavar="CHARS",
+        help="source text per answer (default: 24000)",
+    )
+    options.add_judging(parser)
+    add("--period", metavar="LABEL", help="the measurement that this run belongs to (default: today, in UTC)")
+
+    add = parser.add_argument_group("which questions").add_argument
+    add("--limit", type=values.at_least(1), metavar="N", help="a stable sample of N questions from each set")
+    add("--seed", type=int, metavar="S", help="which sample (default: 0)")
+    add("--group", action="append", default=[], metavar="G", help="only this group; may be given again")
+    add(
+        "--repeats",
+        "--runs",
+        type=values.at_least(1),
+        metavar="K",
+        help="ask each question K times (default: 1)",
+    )
+    add("--dry-run", action="store_true", help="a cheap, paid smoke test: each group's first question, once")
+    options.add_vars(parser)
+    options.add_revision(parser)
+
+    add = parser.add_argument_group("what is paid for").add_argument
+    add("--max-calls", type=values.at_least(0), metavar="N", help="refuse a plan of more paid provider calls")
+    add(
+        "--max-age",
+        type=values.age,
+        metavar="AGE",
+        help="replay cached answers up to this old (default: 12h)",
+    )
+    add("--fresh", action="store_true", help="replay no earlier answer")
+    add("--clean", action="store_true", help="remove the folder's run first; implies --fresh")
+    add("--retry-errors", action="store_true", help="pay again for refused, empty and truncated answers")
+    options.add_terms(parser)
+    parser.set_defaults(purpose="")
+
+
+def main(args: Namespace) -> int:
+    folder, status = measure(args)
+    say(f"\nThe run and its report.md are in {folder.path}. For a site: {typed(['askbench', 'render', folder.path])}")
+    return status
+
+
+def measure(args: Namespace) -> tuple[RunFolder, int]:
+    config.load_dotenv()
+    sets = load_sets(args.sets, dict(args.set))
+    folder = folder_for(args, sets)
+    with folder.locked():
+        ready = prepare(args, sets, folder)
+        working.show_plan(ready.crew, ready.plan)
+        if not args.offline:
+            refuse_too_large(ready.plan, args.max_calls)
+        if args.clean:
+            folder.clean()
+        folder.save(ready.run)
+        if ready.plan.empty:
+            say(
+                f"Nothing is left to ask: these answers are from {ready.plan.last_asked_at[:10]}. "
+                f"For a new measurement, run the command with --fresh --out {typed([f'{folder.path}-again'])}"
+            )
+        return folder, working.work(ready.crew, ready.plan, folder)
+
+
+@dataclass(frozen=True)
+class Ready:
+    run: Run  # As the folder will have it: its earlier work, and this command's.
+    crew: Crew
+    plan: Plan
+
+
+def folder_for(args: Namespace, sets: Sequence[SetPlan]) -> RunFolder:
+    name = re.sub(r"[^\w.+-]+", "-", "+".join(plan.set.name for plan in sets))[:80]
+    return RunFolder(values.dated_path(args.out or str(Path("runs", name + "-{date}"))))
+
+
+def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Ready:
+    """Everything that can be checked before a cent is spent. It changes nothing in the folder."""
+    if args.offline and (args.fresh or args.clean):
+        raise UserError("--offline uses only the cache, and --fresh and --clean forbid that. Drop one of them.")
+    earlier = None if args.clean else folder.load()
+    if args.questions:
+        sets = revised([Run(created_at="", period="", sets=tuple(sets), providers={})], args.questions, {})[0].sets
+    workspace = Workspace(config.cache_dir(), args.corpus)
+    store = Store(workspace.cache_dir)
+    wanted, presets = intended_run(sets, choices(args), PRESETS, workspace, earlier, time.time())
+    run = continued(earlier, wanted, [plan.set for plan in sets]) if earlier else wanted
+    crew = Crew(wanted, presets, options.terms(args, retry_errors=args.retry_errors), store)
+    return Ready(run, crew, make_plan(crew, folder if earlier else None))
+
+
+def choices(args: Namespace) -> Choices:
+    return Choices(
+        providers=values.names(args.providers),
+        groups=tuple(args.group),
+        repeats=args.repeats,
+        limit=args.limit,
+        seed=args.seed,
+        reader=args.reader,
+        reader_budget=args.reader_budget,
+        judge=args.judge,
+        max_age=0 if args.fresh or args.clean else args.max_age,
+        period=args.period,
+        purpose=DRY_RUN if args.dry_run else args.purpose,
+    )

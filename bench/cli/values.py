@@ -1,0 +1,58 @@
+"""The kinds of value that options take."""
+
+import math
+import re
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ArgumentTypeError(f"needs a whole number from {least} up, not '{text}'")
+        return int(text)
+
+    return whole_number
+
+
+def positive(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 < number < 1e9:
+        raise ArgumentTypeError(f"needs a number above 0, not '{text}'")
+    return number
+
+
+def age(text: str) -> float:
+    """In seconds."""
+    if text == "0":
+        return 0
+    if not (found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", text.lower())):
+        raise ArgumentTypeError(f"needs a time with its unit, such as 30m, 12h or 7d, not '{text}'")
+    return float(found[1]) * SECONDS[found[2]]
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        raise ArgumentTypeError(f"needs NAME=VALUE, not '{text}'")
+    return name.strip(), value.strip()
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def dated_path(text: str) -> Path:
+    return path(text.replace("{date}", datetime.now(UTC).date().isoformat()))
+
+
+def names(words: Iterable[str] | None) -> tuple[str, ...]:
+    """`a b` and `a,b` are the same."""
+    return tuple(name.strip() for word in words or () for name in word.split(",") if name.strip())

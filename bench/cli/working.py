@@ -1,0 +1,50 @@
+"""The steps that every command which spends ends with: do the work, then say how it went."""
+
+from bench.cli.console import console, say
+from bench.cli.main import DONE, INCOMPLETE
+from bench.cli.plan_text import plan_blocks
+from bench.cli.progress import progress, summary
+from bench.errors import UserError, warn
+from bench.files.output import write_output
+from bench.files.runfolder import RunFolder
+from bench.files.stored import open_run
+from bench.render.report.build import build_report
+from bench.render.study import study
+from bench.render.writers import site_files
+from bench.render.writers.terminal import print_blocks, print_report
+from bench.run.crew import Crew
+from bench.run.plan import Plan
+from bench.run.runner import carry_out
+
+RESUME = "Every answer that arrived is kept. Run the same command again, without --clean, to go on."
+
+
+def show_plan(crew: Crew, plan: Plan, *, stderr: bool = True) -> None:
+    print_blocks(plan_blocks(crew, plan), console(stderr=stderr))
+
+
+def work(crew: Crew, plan: Plan, folder: RunFolder) -> int:
+    try:
+        with progress() as show:
+            tally = carry_out(crew, plan, folder, show)
+    except KeyboardInterrupt:
+        say(f"Interrupted. {RESUME}")
+        raise
+    except UserError as error:  # Money may be spent by now, so this is no longer "bad input".
+        say(f"error: {error}\n{RESUME}")
+        return INCOMPLETE
+    if not plan.empty:
+        say(f"{summary(tally)}.")
+    _report(folder)
+    if troubles := tally.troubles():
+        say("\n".join([*troubles, RESUME]))
+    return INCOMPLETE if troubles else DONE
+
+
+def _report(folder: RunFolder) -> None:
+    report = build_report(study([open_run(folder.path)]))
+    print_report(report, console())
+    try:
+        write_output(folder.path, site_files(report, ["md"]))
+    except (UserError, OSError) as error:
+        warn(f"The run is stored, but report.md was not written: {error}")
