@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --no-deps
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 .PHONY: demo test lint site pins
 
 demo: .venv/ready  ## A small real benchmark in runs/demo; needs no key.
 	$(BIN)/askbench demo
 
-test: .venv/ready
+test: .venv/dev-ready
 	$(BIN)/python -m pytest -n auto
 
-lint: .venv/ready
+lint: .venv/dev-ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -18,14 +20,18 @@ lint: .venv/ready
 site: demo  ## Refresh the committed copy of the demo's site.
 	$(BIN)/askbench render runs/demo --out site
 
-pins: .venv/ready  ## Resolve pyproject.toml into requirements.txt again.
-	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--all-extras --group dev pyproject.toml -o requirements.txt
+pins:  ## Resolve pyproject.toml into the files of pinned versions again.
+	$(INSTALL) uv
+	$(COMPILE) --group dev --all-extras -o requirements-dev.txt
+	$(COMPILE) --group build --constraint requirements-dev.txt -o requirements.txt
 
 .venv/ready: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "askbench needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit("Give make a newer Python, as in: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(INSTALL) -r requirements.txt
+	$(INSTALL) --no-build-isolation --editable .
+	@touch $@
+
+.venv/dev-ready: requirements-dev.txt .venv/ready
+	$(INSTALL) -r requirements-dev.txt
 	@touch $@

@@ -13,6 +13,13 @@ RULES = "rules"  # The judge that needs no model. It writes no verdicts: render 
 CORRECTNESS = "correctness"  # The verdict that compares an answer with its references.
 GRADES = ("correct", "incorrect", "not_attempted")
 
+# An answer's flags: what is unusual about it, short of an error.
+SHORTENED = "shortened"  # The question was longer than the vendor takes.
+NO_OVERVIEW = "no_overview"  # The engine chose to show no answer: neither an error nor a miss.
+SOURCES_MISSING = "sources_missing"  # It searched, but we cannot tell all that it cited.
+UNRESOLVED = "unresolved_links"  # A redirect link led nowhere, so only its site is known.
+SEARCH_FAILED = "search_failed"  # It answered although some of its own searches failed.
+
 
 def digest(value: Json) -> str:
     """SHA-256 of the canonical JSON of a value."""
@@ -115,6 +122,7 @@ class Answer:
     call_id: str | None = None  # None when no reply came.
     asked_at: str = ""
     answer: str = ""
+    reader: str = ""  # Who wrote the answer from the sources, where the provider did not.
     sources: tuple[Source, ...] = ()
     queries: tuple[str, ...] = ()
     searched: bool | None = None
@@ -205,7 +213,7 @@ class SetPlan:
 @dataclass(frozen=True, slots=True)
 class Provider:
     vendor: str
-    kind: str  # search or answer
+    kind: str  # search or answer; empty where only its replies tell
     settings: dict[str, Json] = field(default_factory=dict)
     note: str = ""  # What a reader of the numbers must know about it.
 

@@ -28,7 +28,7 @@ def main(args: Namespace) -> int:
     with folder.locked():
         [run] = revised([folder.require()], args.questions, dict(args.set))
         plans = tuple(graded_by(plan, args.judge) for plan in run.sets)
-        run = replace(run, sets=plans, prompts=with_prompts(run.prompts, plans, run.reader))
+        run = replace(run, sets=plans, prompts=with_prompts(run.prompts, plans))
         crew = Crew(run, {}, options.terms(args), Store(config.cache_dir()))
         plan = make_plan(crew, folder)
         if plan.empty:

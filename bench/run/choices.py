@@ -22,6 +22,7 @@ from bench.run.llm import default_model
 from bench.run.prompts import bundled_prompt
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.reader import DEFAULT_BUDGET, EXTRACT
+from bench.run.tailoring import ENGINE
 
 DEFAULT_MAX_AGE = 12 * 3600  # Under a day, so that a daily job never replays yesterday.
 DRY_RUN = "dry_run"
@@ -60,8 +61,9 @@ def intended_run(
     plans = tuple(replace(plan, providers=choose_providers(plan, presets, workspace)) for plan in plans)
     names = dict.fromkeys(name for plan in plans for name in plan.providers)
     chosen = {name: presets[name].ready(workspace) for name in names}
-    needs_reader = any(preset.kind == "search" for preset in chosen.values())
+    needs_reader = any(preset.kind != "answer" for preset in chosen.values())
     reader = (choices.reader or run.reader or _default("reader", EXTRACT)) if needs_reader else run.reader
+    instructs = any("instruction" in preset.takes for preset in chosen.values())
     run = replace(
         run,
         version=__version__,
@@ -73,7 +75,7 @@ def intended_run(
         providers={name: describe(preset) for name, preset in chosen.items()},
         reader=reader,
         reader_budget=choices.reader_budget or run.reader_budget or DEFAULT_BUDGET,
-        prompts=with_prompts(run.prompts, plans, reader),
+        prompts=with_prompts(run.prompts, plans, ["reader"] * (":" in reader) + [ENGINE] * instructs),
     )
     return run, chosen
 
@@ -92,9 +94,9 @@ def graded_by(plan: SetPlan, judge: str | None) -> SetPlan:
     return replace(plan, gradings=(*(other for other in plan.gradings if other != grading), grading))
 
 
-def with_prompts(stored: Mapping[str, str], plans: Sequence[SetPlan], reader: str) -> dict[str, str]:
+def with_prompts(stored: Mapping[str, str], plans: Sequence[SetPlan], others: Sequence[str] = ()) -> dict[str, str]:
     """A prompt that the folder already holds stays as it is, so that an upgrade voids no verdict."""
-    names = [grading.prompt for plan in plans for grading in plan.gradings] + ["reader"] * (":" in reader)
+    names = [grading.prompt for plan in plans for grading in plan.gradings] + list(others)
     return {**stored, **{name: bundled_prompt(name) for name in names if name and name not in stored}}
 
 

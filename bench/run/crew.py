@@ -16,6 +16,8 @@ from bench.run.transport import prices
 from bench.run.transport.accounts import open_account, require_key
 from bench.run.transport.calls import Caller, Tab, Transport
 from bench.run.transport.exchange import FREE, Bill, Vendor
+from bench.run.transport.faults import NotSent
+from bench.run.transport.links import Links
 from bench.run.transport.network import Network
 from bench.run.transport.store import Store
 
@@ -51,6 +53,11 @@ class Party:
         return prices.price(self.typical)
 
 
+def cache_only() -> None:
+    """Admits no call."""
+    raise NotSent
+
+
 class Crew:
     """Building one checks every name and key, so that bad input is found before anything is spent."""
 
@@ -61,7 +68,7 @@ class Crew:
             name: Party("provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical)
             for name, preset in presets.items()
         }
-        reads = any(preset.kind == "search" for preset in presets.values())
+        reads = any(preset.kind != "answer" for preset in presets.values())
         self.reader = Reader(
             find_model(run.reader, "reader", EXTRACT) if reads else None, run.prompts.get("reader", "")
         )
@@ -74,7 +81,7 @@ class Crew:
             for party in self.parties:
                 require_key(party.vendor, f"The {party.role} {party.name}")
         accounts = (open_account(party.vendor) for party in self.parties)
-        self.transport = Transport(store, Network(accounts, terms.retries, terms.rpm))
+        self.transport = Transport(store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent))
 
     def tab(self, party: Party, admit: Callable[[], None], repeat: int | None = None, *, afresh: bool = False) -> Tab:
         if self.terms.offline:
@@ -83,7 +90,8 @@ class Crew:
             cutoff = self._started - MODEL_MAX_AGE
         else:
             cutoff = self._started if afresh else datetime.fromisoformat(self.run.cutoff).timestamp()
-        return Tab(self.transport, Caller(party.role, party.vendor.name, party.timeout, cutoff, admit, repeat))
+        online = admit is not cache_only and not self.terms.offline
+        return Tab(self.transport, Caller(party.role, party.vendor.name, party.timeout, cutoff, admit, online, repeat))
 
     def _party(self, role: str, model: Model | None, prompt_chars: int) -> Party:
         timeout = self.terms.timeout or MODEL_TIMEOUT

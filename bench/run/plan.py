@@ -8,7 +8,7 @@ from bench.errors import UserError
 from bench.files.runfolder import RunFolder
 from bench.records import Answer, Grading, Key, Run, VerdictKey
 from bench.run import steps
-from bench.run.crew import Crew, Party
+from bench.run.crew import Crew, Party, cache_only
 from bench.run.steps import Task
 from bench.run.transport.faults import FINAL, NotSent
 
@@ -113,13 +113,9 @@ def _resume(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
 # A rehearsal takes the real steps with only the cache to draw on, so the plan cannot drift from the run.
 
 
-def _cache_only() -> None:
-    raise NotSent
-
-
 def _rehearse_asking(plan: Plan, crew: Crew, task: Task) -> None:
     provider, answer = crew.providers[task.provider], None
-    tab = crew.tab(provider, _cache_only, task.repeat)
+    tab = crew.tab(provider, cache_only, task.repeat)
     try:
         answer = steps.ask(crew, task, tab) if provider.paid else None
     except NotSent:
@@ -130,7 +126,7 @@ def _rehearse_asking(plan: Plan, crew: Crew, task: Task) -> None:
     # A job that an earlier run submitted is paid for, and only has to be collected.
     (plan.cached if tab.receipts and not task.afresh else plan.to_call)[provider] += 1
     if answer is None:
-        plan.to_call[crew.reading] += crew.presets[task.provider].kind == "search"
+        plan.to_call[crew.reading] += crew.presets[task.provider].kind != "answer"
         _expect_judging(plan, crew, task)
     elif steps.needs_reading(crew, answer):
         _rehearse_reading(plan, crew, task, answer)
@@ -140,7 +136,7 @@ def _rehearse_asking(plan: Plan, crew: Crew, task: Task) -> None:
 
 def _rehearse_reading(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
     try:
-        answer = steps.read(crew, answer, crew.tab(crew.reading, _cache_only))
+        answer = steps.read(crew, answer, crew.tab(crew.reading, cache_only))
     except NotSent:
         plan.to_call[crew.reading] += 1
         _expect_judging(plan, crew, task)
@@ -153,7 +149,7 @@ def _rehearse_judging(plan: Plan, crew: Crew, task: Task, answer: Answer) -> Non
     for grading in plan.verdicts_due(crew.run, task, answer):
         party = crew.judging[grading.judge]
         try:
-            steps.judge(crew, task, answer, grading, crew.tab(party, _cache_only))
+            steps.judge(crew, task, answer, grading, crew.tab(party, cache_only))
         except NotSent:
             plan.to_call[party] += 1
         else:

@@ -3,13 +3,14 @@
 import time
 from dataclasses import dataclass, replace
 
-from bench.records import RULES, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
+from bench.records import NO_OVERVIEW, RULES, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
 from bench.run.crew import Crew
 from bench.run.judges import RUBRICS
 from bench.run.judges.rubric import Ruling
 from bench.run.llm.chat import without_thinking
 from bench.run.providers.preset import Reply, answer_text
 from bench.run.reader import within_budget
+from bench.run.tailoring import tailored
 from bench.run.transport.calls import Tab
 from bench.run.transport.faults import Fault
 
@@ -36,10 +37,11 @@ class Task:
 
 def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
     preset, question = crew.presets[task.provider], task.question
+    sent = preset.limit.shorten(question.text) if preset.limit else question.text
     started, error = time.time(), None
     try:
-        reply = preset.ask(question.text, preset.settings, tab)
-        if preset.kind == "answer":
+        reply = preset.ask(sent, tailored(preset, task.plan.set, crew.run.prompts), tab)
+        if (preset.kind == "answer" or reply.answer) and NO_OVERVIEW not in reply.flags:
             reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
     except Fault as fault:
         reply, error = Reply(searched=None), tab.failure(fault)
@@ -60,7 +62,7 @@ def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
         sources=sources,
         queries=reply.queries,
         searched=reply.searched,
-        flags=reply.flags,
+        flags=reply.flags + (SHORTENED,) * (sent != question.text),
         cut_chars=cut_chars,
         latency_ms=None if error else tab.latency_ms,
         reported_latency_ms=reply.reported_latency_ms,
@@ -73,7 +75,10 @@ def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
 
 
 def needs_reading(crew: Crew, answer: Answer) -> bool:
-    return crew.run.providers[answer.provider].kind == "search" and not answer.failed_at("provider")
+    """Whether the provider gave sources alone."""
+    if answer.failed_at("provider") or crew.run.providers[answer.provider].kind == "answer":
+        return False
+    return bool(answer.reader) or not answer.answer
 
 
 def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
@@ -82,7 +87,9 @@ def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
     except Fault as fault:
         text, error = "", tab.failure(fault)
     cost_usd = tab.cost_usd if tab.receipts else 0.0
-    return replace(answer, answer=text, error=error, reader_cost_usd=cost_usd, reader_cached=tab.cached)
+    return replace(
+        answer, answer=text, reader=crew.run.reader, error=error, reader_cost_usd=cost_usd, reader_cached=tab.cached
+    )
 
 
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:

@@ -13,7 +13,7 @@ from pathlib import Path
 HEAVY = [
     *("pytest", "openai", "genai_prices.data", "scipy.special", "jsonschema", "yaml", "cattrs", "filelock", "requests"),
     *("matplotlib.figure", "matplotlib.style", "matplotlib.backends.backend_svg", "markdown", "nh3", "jinja2"),
-    "bench.cli.demo",
+    *("anthropic", "requests_cache", "bench.cli.demo"),
 ]
 
 if "forkserver" in multiprocessing.get_all_start_methods():

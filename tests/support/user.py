@@ -8,7 +8,11 @@ from tests.support import world
 from tests.support.command import Command
 from tests.support.server import Response, Server
 
-KEY_VARS = {"tavily": "TAVILY_API_KEY", "openai": "OPENAI_API_KEY"}
+KEY_VARS = {
+    **{name: f"{name.upper()}_API_KEY" for name in ("tavily", "exa", "parallel", "linkup", "brave", "perplexity")},
+    **{name: f"{name.upper()}_API_KEY" for name in ("openai", "anthropic", "gemini")},
+    **{"you": "YDC_API_KEY", "serpapi": "SERP_API_KEY", "searxng": None, "wikipedia": None},
+}
 INHERITED = ("PATH", "HOME", "SYSTEMROOT", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "LANG")
 
 

@@ -1,6 +1,38 @@
 """Every provider. A vendor is one module, and one entry here."""
 
-from bench.run.providers import local, tavily
+from bench.run.providers import (
+    anthropic,
+    brave,
+    exa,
+    gemini,
+    linkup,
+    local,
+    openai,
+    parallel,
+    perplexity,
+    searxng,
+    serpapi,
+    tavily,
+    wikipedia,
+    you,
+)
 from bench.run.providers.preset import Preset
 
-PRESETS: dict[str, Preset] = {preset.name: preset for module in (tavily, local) for preset in module.PRESETS}
+VENDORS = (
+    you,
+    exa,
+    tavily,
+    parallel,
+    linkup,
+    serpapi,
+    perplexity,
+    openai,
+    gemini,
+    anthropic,
+    brave,
+    searxng,
+    wikipedia,
+    local,
+)
+
+PRESETS: dict[str, Preset] = {preset.name: preset for module in VENDORS for preset in module.PRESETS}

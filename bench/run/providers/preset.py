@@ -1,5 +1,6 @@
 """What a provider is, and the few helpers that all adapters share."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,24 @@ class Reply:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """The longest question that a vendor takes."""
+
+    chars: int
+    words: int | None = None
+
+    def shorten(self, question: str) -> str:
+        """The one rule: keep as many whole words from the start as fit."""
+        ends = [word.end() for word in re.finditer(r"\S+", question)]
+        fitting = [end for end in ends[: self.words] if end <= self.chars]
+        if len(fitting) == len(ends):
+            return question
+        # Text with hardly any spaces, such as Chinese, is cut at the limit itself.
+        ran_out_of_words = len(fitting) == self.words
+        return question[: fitting[-1] if fitting and (ran_out_of_words or fitting[-1] > self.chars / 2) else self.chars]
+
+
+@dataclass(frozen=True)
 class Workspace:
     """What this machine offers a provider that needs more than the network."""
 
@@ -43,13 +62,17 @@ class Workspace:
 class Preset:
     name: str
     vendor: Vendor
-    kind: Literal["search", "answer"]
+    kind: Literal["search", "answer", ""]  # Empty for a user's function, whose replies tell.
     ask: Callable[[str, Settings, Calls], Reply]
     settings: Settings = field(default_factory=dict)  # Stored in run.json: a resumed run must match them.
     typical: Bill = FREE  # What one answer usually uses, for estimates.
     timeout: float = 60
     research: bool = False  # Slow and dear, so asked only by name.
     note: str = ""  # Shown in the plan and the report.
+    limit: Limit | None = None  # A longer question is shortened before `ask` sees it.
+    # How it takes a set's country ("DE"), language ("de") and instruction: as settings, or None for a value that
+    # it does not know. They are laid over its own.
+    takes: Mapping[str, Callable[[str], Settings | None]] = field(default_factory=dict)
     prepare: Callable[["Preset", Workspace], "Preset"] | None = None  # Run once, before anything is spent.
 
     @property
@@ -58,6 +81,19 @@ class Preset:
 
     def ready(self, workspace: Workspace) -> "Preset":
         return self.prepare(self, workspace) if self.prepare else self
+
+
+def overlaid(base: Settings, changes: Settings) -> dict[str, Json]:
+    """Settings with changes, at any depth. A change to None removes the setting."""
+    merged = dict(base)
+    for name, value in changes.items():
+        if value is None:
+            merged.pop(name, None)
+        elif isinstance(value, Mapping) and isinstance(merged.get(name), Mapping):
+            merged[name] = overlaid(merged[name], value)
+        else:
+            merged[name] = value
+    return merged
 
 
 def list_at(parent: Json, name: str) -> list[Json]:

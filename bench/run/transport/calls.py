@@ -16,6 +16,7 @@ from bench.records import Failure, Json, digest
 from bench.run.transport import prices
 from bench.run.transport.exchange import FREE, UNKNOWN, Bill, Raw, Request
 from bench.run.transport.faults import FINAL, BadReply, Fault, Kind
+from bench.run.transport.links import Links, is_under
 from bench.run.transport.network import Arrival, Network
 from bench.run.transport.pacing import pause
 from bench.run.transport.store import Entry, Store
@@ -36,6 +37,7 @@ class Caller:
     timeout: float
     cutoff: float  # Replies stored before this time are not replayed.
     admit: Callable[[], None]  # Asked before anything is sent. It raises NotSent to forbid that.
+    online: bool  # Whether unpaid requests may be made.
     repeat: int | None = None  # Part of a provider's cache key, so that each repeat is a call of its own.
 
 
@@ -45,6 +47,7 @@ class Transport:
 
     store: Store
     network: Network
+    links: Links
     fees: Mapping[str, float] = field(default_factory=lambda: prices.FEES)
     _flights: WeakValueDictionary[str, threading.Semaphore] = field(default_factory=WeakValueDictionary)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -73,6 +76,7 @@ class Tab:
         self._caller = caller
         self.receipts: list[Receipt] = []
         self.hopeless = False  # Every further call would fail as one of these did.
+        self._held = False  # Inside `whole`.
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
         key = self._key(self._identity(request))
@@ -97,20 +101,51 @@ class Tab:
                 self._transport.store.delete(submit.key)  # Only now may the job be submitted again.
             raise
 
-    def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
+    def compute(self, identity: Json, work: Callable[[], Json], bill: Bill = FREE) -> Json:
         key = self._key([self._caller.vendor, identity])
 
         def timed() -> Arrival:
             asked_at, started = time.time(), time.perf_counter()
             result = work()
             latency_ms = round((time.perf_counter() - started) * 1000, 3)
-            return Arrival(Raw(200, json.dumps(result)), asked_at, latency_ms)
+            return Arrival(
+                Raw(200, self._transport.network.secrets.scrub_reply(json.dumps(result))), asked_at, latency_ms
+            )
 
         def parse(raw: Raw) -> Json:
             return raw.json
 
-        free = Request("", "", bill=FREE)
-        return self._cached(key, parse, lambda: self._settle(key, within(self._caller.timeout, timed), parse, free))
+        def afresh() -> Json:
+            if bill != FREE:
+                self._caller.admit()
+            arrival = within(self._caller.timeout, timed)
+            return self._settle(key, arrival, parse, Request("", "", bill=bill))
+
+        return self._cached(key, parse, afresh)
+
+    @contextmanager
+    def whole(self) -> Iterator[None]:
+        start, self._held = len(self.receipts), True
+        complete = False
+        try:
+            yield
+            complete = True
+        except Fault as fault:
+            complete = self._keeps(fault)
+            raise
+        finally:
+            self._held, now = False, time.time()
+            for receipt in self.receipts[start:]:
+                if complete and not receipt.replayed:  # With one time, so that no cut-off falls between them.
+                    self._transport.store.put(receipt.key, replace(receipt.entry, stored_at=now))
+                elif not complete and receipt.replayed and self._caller.online:
+                    self._transport.store.delete(receipt.key)  # Its token is stale, and its other half is gone.
+
+    def locate(self, link: str, redirector: str) -> str | None:
+        account = self._transport.network.accounts[self._caller.vendor]
+        if not is_under(link, redirector) and not is_under(link, account.url(redirector)):
+            return None
+        return self._transport.links.target(account.url(link), online=self._caller.online)
 
     def failure(self, fault: Fault) -> Failure:
         """The fault that ended these calls, as it may be stored and shown."""
@@ -143,7 +178,7 @@ class Tab:
 
     def _identity(self, request: Request) -> Json:
         url = self._transport.network.accounts[self._caller.vendor].url(request.path)
-        return [request.method, url, dict(request.params), request.body]
+        return [request.method, url, dict(request.params), dict(request.headers), request.body]
 
     def _key(self, identity: Json) -> str:
         return cache_key(identity, self._caller.repeat)
@@ -215,7 +250,7 @@ class Tab:
             text=arrival.raw.text,
         )
         self.receipts.append(Receipt(key, entry, replayed=False))
-        if keep:
+        if keep and not self._held:
             self._transport.store.put(key, entry)
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -58,6 +59,11 @@ class Tokens:
     cache_write: int = 0
 
 
+def billed_model(asked: str, reported: Json) -> str:
+    """The model that served a call. A dated snapshot of the one asked for has that one's price."""
+    return reported if isinstance(reported, str) and reported and not reported.startswith(f"{asked}-20") else asked
+
+
 @dataclass(frozen=True)
 class Bill:
     """What a reply used. An empty bill is free."""
@@ -94,8 +100,14 @@ class Calls(Protocol):
     def poll(self, request: Request, parse: Callable[[Raw], T | None]) -> T:
         """Ask after the job just submitted until `parse` gives something other than None."""
 
-    def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
+    def compute(self, identity: Json, work: Callable[[], Json], bill: Bill = FREE) -> Json:
         """Time and cache work done on this machine. `identity` holds all that its result depends on."""
+
+    def whole(self) -> AbstractContextManager[None]:
+        """For calls chained by a short-lived token: they are cached together, or not at all."""
+
+    def locate(self, link: str, redirector: str) -> str | None:
+        """Where a link leads, or None. Only a link under the vendor's `redirector` is ever requested."""
 
 
 def error_message(raw: Raw) -> str:
@@ -141,4 +153,6 @@ class Vendor:
     auth: Auth = BEARER
     classify: Callable[[Raw], Fault | None] = fault_by_status
     base_url_var: str = ""  # The vendor's own variable for another base address.
+    concurrency: int | None = None  # The most calls at once that it allows, where that is low.
+    per_minute: float | None = None  # Its pace by default, where it asks for one.
     sdk: str = ""  # The SDK that carries its requests; by default, requests does.

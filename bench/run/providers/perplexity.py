@@ -1,0 +1,3 @@
+from bench.run.providers.preset import Preset
+
+PRESETS: tuple[Preset, ...] = ()

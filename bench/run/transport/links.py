@@ -1,0 +1,59 @@
+"""Unpaid look-ups of where a vendor's redirect link leads. The page at its end is never contacted."""
+
+import re
+import sqlite3
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bench.run.transport.accounts import is_web_address
+from bench.run.transport.faults import Fault
+from bench.run.transport.wire import USER_AGENT, ca_bundle, within
+
+if TYPE_CHECKING:
+    from requests_cache import CachedSession
+
+REDIRECTS = (301, 302, 303, 307, 308)
+TIMEOUT = 10
+
+
+def is_under(link: str, prefix: str) -> bool:
+    """The prefix and then one token, with nothing in it that could climb out of the path."""
+    return re.fullmatch(re.escape(prefix) + r"(?!\.|%2[eE])(?:[\w=.~+-]|%3[dD])+", link, re.ASCII) is not None
+
+
+class Links:
+    def __init__(self, cache_dir: Path) -> None:
+        self._path = cache_dir / "links.sqlite"
+        self._session: CachedSession | None = None
+        self._lock = threading.Lock()
+
+    def target(self, link: str, *, online: bool) -> str | None:
+        """Links expire, so what one led to is kept for good. It is asked twice before it counts as dead."""
+        for _ in range(2):
+            try:
+                reply = within(
+                    TIMEOUT,
+                    lambda: self.open().head(link, allow_redirects=False, timeout=TIMEOUT, only_if_cached=not online),
+                )
+            except (Fault, OSError, ValueError, sqlite3.Error):
+                continue
+            if reply.status_code < 500:
+                location = reply.headers.get("Location", "")
+                return location if reply.status_code in REDIRECTS and is_web_address(location) else None
+        return None
+
+    def open(self) -> "CachedSession":
+        from requests.adapters import HTTPAdapter
+        from requests_cache import CachedSession
+
+        with self._lock:
+            if self._session is None:
+                session = CachedSession(str(self._path), serializer="json", allowable_codes=REDIRECTS)
+                session.headers["User-Agent"] = USER_AGENT
+                session.auth = lambda request: request  # Or requests would add a password from .netrc.
+                session.verify = ca_bundle() or True
+                for scheme in ("http://", "https://"):
+                    session.mount(scheme, HTTPAdapter(pool_maxsize=1024))
+                self._session = session
+            return self._session
