@@ -29,18 +29,19 @@ class Links:
         self._lock = threading.Lock()
 
     def target(self, link: str, *, online: bool) -> str | None:
-        """Links expire, so what one led to is kept for good. It is asked twice before it counts as dead."""
+        """Links expire, so what one led to is kept for good. A fault in transit gets a second try."""
         for _ in range(2):
             try:
                 reply = within(
                     TIMEOUT,
                     lambda: self.open().head(link, allow_redirects=False, timeout=TIMEOUT, only_if_cached=not online),
                 )
+                # Headers are read as Latin-1, and this reads the address again as UTF-8.
+                location = self.open().get_redirect_target(reply) or ""
             except (Fault, OSError, ValueError, sqlite3.Error):
                 continue
             if reply.status_code < 500:
-                location = reply.headers.get("Location", "")
-                return location if reply.status_code in REDIRECTS and is_web_address(location) else None
+                return location if is_web_address(location) else None
         return None
 
     def open(self) -> "CachedSession":
