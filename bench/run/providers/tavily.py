@@ -1,9 +1,11 @@
-"""Tavily: search, and the polled research agent."""
+"""Tavily: search, with or without an answer, and the polled research agent."""
 
+from dataclasses import replace
 from urllib.parse import quote
 
 from bench.records import Json, Source
-from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at, milliseconds
+from bench.run.providers.countries import COUNTRY_NAMES
+from bench.run.providers.preset import Limit, Preset, Reply, Settings, answer_text, list_at, milliseconds
 from bench.run.transport.exchange import (
     FREE,
     UNKNOWN,
@@ -29,14 +31,27 @@ TAVILY = Vendor("tavily", "https://api.tavily.com", ("TAVILY_API_KEY",), classif
 
 
 def search(question: str, settings: Settings, calls: Calls) -> Reply:
+    return calls.send(search_request(question, settings), parse_search)
+
+
+def answer(question: str, settings: Settings, calls: Calls) -> Reply:
+    return calls.send(search_request(question, settings), parse_answer)
+
+
+def search_request(question: str, settings: Settings) -> Request:
     listed = credits(2 if settings.get("search_depth") == "advanced" else 1)
     body = {"query": question, **settings, "include_usage": True}
-    return calls.send(Request("POST", "/search", body, bill=lambda raw: bill(raw, listed)), parse_search)
+    return Request("POST", "/search", body, bill=lambda raw: bill(raw, listed))
 
 
 def parse_search(raw: Raw) -> Reply:
     sources = tuple(map(source, list_at(raw.json, "results")))
     return Reply(sources, reported_latency_ms=milliseconds(raw.find("response_time")))
+
+
+def parse_answer(raw: Raw) -> Reply:
+    """The answer has no citations of its own, so the results stand as its sources."""
+    return replace(parse_search(raw), answer=answer_text(raw.json.get("answer")))
 
 
 def research(question: str, settings: Settings, calls: Calls) -> Reply:
@@ -73,16 +88,24 @@ def bill(raw: Raw, otherwise: Bill = UNKNOWN) -> Bill:
     return otherwise if used is None else credits(used)
 
 
+def country(code: str) -> Settings | None:
+    return {"country": COUNTRY_NAMES[code]} if code in COUNTRY_NAMES else None
+
+
+def language(code: str) -> Settings:
+    return {"language": code}
+
+
+LOCALE = {"country": country, "language": language}
+LONGEST_QUERY = Limit(1500)
+BASIC = {"search_depth": "basic", "max_results": 10}
+ADVANCED = {**BASIC, "search_depth": "advanced"}
+ANSWER = {**BASIC, "include_answer": True}
+
 PRESETS = (
-    Preset("tavily_basic", TAVILY, "search", search, {"search_depth": "basic", "max_results": 10}, credits(1)),
-    Preset(
-        "tavily_advanced",
-        TAVILY,
-        "search",
-        search,
-        {"search_depth": "advanced", "max_results": 10},
-        credits(2),
-    ),
+    Preset("tavily_basic", TAVILY, "search", search, BASIC, credits(1), limit=LONGEST_QUERY, takes=LOCALE),
+    Preset("tavily_advanced", TAVILY, "search", search, ADVANCED, credits(2), limit=LONGEST_QUERY, takes=LOCALE),
+    Preset("tavily", TAVILY, "answer", answer, ANSWER, credits(1), limit=LONGEST_QUERY, takes=LOCALE),
     Preset(
         "tavily_research_pro",
         TAVILY,
