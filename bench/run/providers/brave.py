@@ -1,3 +1,88 @@
-from bench.run.providers.preset import Preset
+"""Brave Search."""
 
-PRESETS: tuple[Preset, ...] = ()
+import html
+import re
+
+from bench.records import Json, Source
+from bench.run.providers.preset import Limit, Preset, Reply, Settings, list_at
+from bench.run.transport.exchange import Auth, Bill, Calls, Raw, Request, Vendor, error_message, fault_by_status
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+# Statuses mislead here: a bad key is a 422, and a spent quota a 429.
+KINDS = {
+    "SUBSCRIPTION_TOKEN_INVALID": Kind.BAD_KEY,
+    "QUOTA_LIMITED": Kind.NO_CREDIT,
+    "USAGE_LIMIT_EXCEEDED": Kind.NO_CREDIT,
+}
+
+# Brave rejects the whole request for any other code.
+COUNTRIES = """
+    AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA
+"""
+LANGUAGES = """
+    ar bg bn ca cs da de en en-gb es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl
+    pt-br pt-pt ro ru sk sl sr sv ta te th tr uk vi zh-hans zh-hant
+"""
+SPELLINGS = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
+
+
+def classify(raw: Raw) -> Fault | None:
+    usual, code = fault_by_status(raw), raw.find("error", "code")
+    if usual is None or not isinstance(code, str):
+        return usual
+    return Fault(KINDS.get(code, usual.kind), f"HTTP {raw.status}: {raw.find('error', 'detail') or code}")
+
+
+BRAVE = Vendor(
+    "brave",
+    "https://api.search.brave.com",
+    ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY"),
+    Auth(header="X-Subscription-Token"),
+    classify,
+)
+ONE_SEARCH = Bill({"brave.search": 1})
+
+
+def search(question: str, settings: Settings, calls: Calls) -> Reply:
+    return calls.send(Request("GET", "/res/v1/web/search", params={"q": question, **settings}, bill=ONE_SEARCH), parse)
+
+
+def parse(raw: Raw) -> Reply:
+    if raw.find("type") != "search":  # With no results, little else is left of a reply.
+        raise BadReply(f"the reply is not a search ({error_message(raw)})")
+    web, corrected = raw.find("web"), raw.find("query", "altered")
+    hits = [] if web is None else list_at(web, "results")
+    return Reply(tuple(map(source, hits)), queries=(corrected,) if corrected else ())
+
+
+def source(hit: Json) -> Source:
+    excerpts = dict.fromkeys(plain(text) for text in [hit.get("description"), *(hit.get("extra_snippets") or [])])
+    return Source(hit["url"], plain(hit.get("title")), "\n".join(filter(None, excerpts)))
+
+
+def plain(text: str | None) -> str:
+    """Only Brave's own highlighting goes: other angle brackets belong to the page."""
+    return html.unescape(re.sub(r"</?strong>", "", text or ""))
+
+
+def country(code: str) -> Settings | None:
+    return {"country": code} if code in COUNTRIES.split() else None
+
+
+def language(code: str) -> Settings | None:
+    spelt = SPELLINGS.get(code, code.lower())
+    return {"search_lang": spelt} if spelt in LANGUAGES.split() else None
+
+
+PRESETS = (
+    Preset(
+        "brave_search",
+        BRAVE,
+        "search",
+        search,
+        {"count": "10", "extra_snippets": "true", "text_decorations": "false"},
+        ONE_SEARCH,
+        limit=Limit(chars=400, words=50),
+        takes={"country": country, "language": language},
+    ),
+)

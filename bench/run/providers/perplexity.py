@@ -1,3 +1,276 @@
-from bench.run.providers.preset import Preset
+"""Perplexity: its Search API, its Agent API, and the deprecated Sonar."""
 
-PRESETS: tuple[Preset, ...] = ()
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bench.records import SOURCES_MISSING, Json, Source
+from bench.run.llm.chat import without_thinking
+from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at, overlaid
+from bench.run.transport.exchange import (
+    UNKNOWN,
+    Bill,
+    Calls,
+    Raw,
+    Request,
+    Tokens,
+    Vendor,
+    billed_model,
+    error_message,
+    fault_by_status,
+    number,
+)
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+MARKER = re.compile(r"\[(?:web:)?(\d{1,3})\]")  # Three digits at most, so that a year is never one.
+TOOL_RESULTS = ("search_results", "fetch_url_results", "finance_results")
+
+
+def classify(raw: Raw) -> Fault | None:
+    if raw.find("error", "type") == "insufficient_quota":  # It comes as a 401, like a bad key.
+        return Fault(Kind.NO_CREDIT, error_message(raw))
+    return fault_by_status(raw)
+
+
+PERPLEXITY = Vendor(
+    "perplexity",
+    "https://api.perplexity.ai",
+    ("PERPLEXITY_API_KEY",),
+    classify=classify,
+    base_url_var="PERPLEXITY_BASE_URL",
+)
+
+
+def search(question: str, settings: Settings, calls: Calls) -> Reply:
+    fee = "perplexity.fast_search" if settings.get("search_type") == "fast" else "perplexity.search"
+    return calls.send(Request("POST", "/search", {"query": question, **settings}, bill=Bill({fee: 1})), parse_search)
+
+
+def parse_search(raw: Raw) -> Reply:
+    return Reply(tuple(map(source, list_at(raw.json, "results"))))
+
+
+def agent(question: str, settings: Settings, calls: Calls, *, once: bool = False) -> Reply:
+    body = {"input": question, **settings}
+    # The location belongs inside the search tool. It is a setting of its own so as not to replace the list of tools.
+    if (location := body.pop("user_location", None)) and "tools" in body:
+        located = {"user_location": location}
+        body["tools"] = [overlaid(tool, located) if is_web_search(tool) else tool for tool in body["tools"]]
+    return calls.send(Request("POST", "/v1/agent", body, bill=partial(agent_bill, settings), once=once), parse_agent)
+
+
+def is_web_search(tool: Json) -> bool:
+    return isinstance(tool, Mapping) and tool.get("type") == "web_search"
+
+
+def parse_agent(raw: Raw) -> Reply:
+    require_completed(raw)
+    output = list_at(raw.json, "output")
+    messages = [item for item in output if item["type"] == "message"]
+    parts = messages[-1]["content"] if messages else []  # Earlier messages only tell of the work in progress.
+    hits = gathered(output, "search_results", "results")
+    annotated = [note for part in parts for note in part.get("annotations") or [] if note.get("url")]
+    unnumbered = [
+        *map(source, gathered(output, "fetch_url_results", "contents")),
+        *(
+            Source(url, text=result.get("content") or "")
+            for result in gathered(output, "finance_results", "results")
+            for url in result.get("sources") or []
+        ),
+        *map(source, annotated),
+    ]
+    reply = Reply(
+        joined(list(map(source, hits)), unnumbered),
+        "".join(part["text"] for part in parts if part["type"] == "output_text"),
+        model=raw.find("model"),
+        queries=tuple(gathered(output, "search_results", "queries")),
+        searched=used_tools(raw),
+    )
+    return with_citations(reply, positions_by_id(hits), {note["url"] for note in annotated})
+
+
+def require_completed(raw: Raw) -> None:
+    status = raw.find("status")
+    if status == "failed":
+        raise Fault(Kind.JOB_FAILED, f"Perplexity gave up: {raw.find('error', 'message') or 'no message'}")
+    if status == "incomplete":
+        raise Fault(
+            Kind.TRUNCATED, f"the answer was cut off: {raw.find('incomplete_details', 'reason') or 'no reason'}"
+        )
+    if status != "completed":
+        raise BadReply(f"the reply is not a completed answer ({error_message(raw)})")
+
+
+def gathered(output: list[Json], item_type: str, field: str) -> list[Json]:
+    return [each for item in output if item["type"] == item_type for each in item.get(field) or []]
+
+
+def used_tools(raw: Raw) -> bool:
+    return any(item["type"] in TOOL_RESULTS for item in raw.json["output"])
+
+
+def positions_by_id(hits: list[Json]) -> dict[int, int]:
+    """Where each id's result is stored, counted from 1. An id that names two different pages leads nowhere."""
+    positions: dict[int, int] = {}
+    ambiguous = set()
+    for position, hit in enumerate(hits, 1):
+        marker = int(hit.get("id", position))
+        first = positions.setdefault(marker, position)
+        if hits[first - 1]["url"] != hit["url"]:
+            ambiguous.add(marker)
+    return {marker: position for marker, position in positions.items() if marker not in ambiguous}
+
+
+def sonar(question: str, settings: Settings, calls: Calls) -> Reply:
+    body = {"messages": [{"role": "user", "content": question}], **settings}
+    request = Request("POST", "/chat/completions", body, bill=partial(sonar_bill, settings), once=True)
+    return calls.send(request, parse_sonar)
+
+
+def parse_sonar(raw: Raw) -> Reply:
+    choice = list_at(raw.json, "choices")[0]
+    if choice.get("finish_reason") == "length":
+        raise Fault(Kind.TRUNCATED, "the answer was cut off at the token limit")
+    text = choice["message"]["content"] or ""
+    if isinstance(text, list):
+        text = "".join(chunk["text"] for chunk in text if chunk["type"] == "text")
+    found = list(map(source, raw.find("search_results") or []))
+    by_url = {each.url: each for each in found}
+    numbered = [by_url.get(url, Source(url)) for url in raw.find("citations") or []] or found
+    searched = bool(numbered or raw.find("usage", "num_search_queries"))
+    reply = Reply(joined(numbered, found), text, model=raw.find("model"), searched=searched)
+    return with_citations(reply, {n: n for n in range(1, len(numbered) + 1)}, set())
+
+
+def source(hit: Json) -> Source:
+    return Source(hit["url"], hit.get("title") or "", hit.get("snippet") or "")
+
+
+def joined(numbered: Sequence[Source], others: Sequence[Source]) -> tuple[Source, ...]:
+    """The numbered sources untouched, since markers count on their order; then each page not yet among them."""
+    sources = list(numbered)
+    for other in others:
+        if all(other.url != known.url for known in sources):
+            sources.append(other)
+    return tuple(sources)
+
+
+def with_citations(reply: Reply, positions: Mapping[int, int], annotated: set[str]) -> Reply:
+    """Make marker n mean the n-th source, and tell the sources that are cited from those only retrieved."""
+    text = answer_text(without_thinking(reply.answer))
+    markers = set(map(int, MARKER.findall(text)))
+    lost = markers - positions.keys() - {0}  # An unknown [0] is an index in a piece of code.
+    cited = {positions[marker] for marker in markers & positions.keys()}
+    cited |= {position for position, each in enumerate(reply.sources, 1) if each.url in annotated}
+
+    def renumbered(match: re.Match[str]) -> str:
+        marker = int(match[1])
+        if marker in positions:
+            return f"[{positions[marker]}]"
+        return "[?]" if 0 < marker <= len(reply.sources) else match[0]  # Left alone, it would lead to the wrong page.
+
+    return replace(
+        reply,
+        answer=MARKER.sub(renumbered, text),
+        sources=tuple(replace(each, cited=not cited or at in cited) for at, each in enumerate(reply.sources, 1)),
+        flags=(SOURCES_MISSING,) if reply.searched and (lost or not reply.sources) else (),
+    )
+
+
+def agent_bill(settings: Settings, raw: Raw) -> Bill:
+    fast = any(is_web_search(tool) and tool.get("search_type") == "fast" for tool in settings.get("tools") or [])
+    names = {"search_web": "fast_search" if fast else "web_search"}
+    tools = raw.find("usage", "tool_calls_details") or {}
+    counts = {tool: number(raw.find("usage", "tool_calls_details", tool, "invocation")) for tool in tools}
+    fees = {f"perplexity.{names.get(tool, tool)}": count for tool, count in counts.items() if count}
+    used = tokens_used(settings, raw, "input_tokens", "output_tokens")
+    # List prices will do only if the reply counts its tokens, and the calls of any tool that it used.
+    itemised = used is not None and None not in counts.values() and (bool(fees) or not used_tools(raw))
+    return Bill(fees, used, reported_cost(raw), known=itemised)
+
+
+def sonar_bill(settings: Settings, raw: Raw) -> Bill:
+    """Sonar also charges for requests, citations and reasoning, so only its own total will do."""
+    used = tokens_used(settings, raw, "prompt_tokens", "completion_tokens")
+    return replace(UNKNOWN, tokens=used, usd=reported_cost(raw))
+
+
+def reported_cost(raw: Raw) -> float | None:
+    return number(raw.find("usage", "cost", "total_cost"))
+
+
+def tokens_used(settings: Settings, raw: Raw, input_field: str, output_field: str) -> Tokens | None:
+    read, written = number(raw.find("usage", input_field)), number(raw.find("usage", output_field))
+    if read is None or written is None:
+        return None
+    return Tokens("perplexity", billed_model(settings.get("model", ""), raw.find("model")), int(read), int(written))
+
+
+FINANCE_TOOLS = [{"type": "finance_search"}, {"type": "web_search"}, {"type": "fetch_url"}]
+LOCALE = {
+    "country": lambda code: {"user_location": {"country": code}},
+    "language": lambda code: {"language_preference": code},
+}
+
+PRESETS = (
+    Preset(
+        "perplexity_search",
+        PERPLEXITY,
+        "search",
+        search,
+        {"max_results": 10},
+        Bill({"perplexity.search": 1}),
+        takes={"country": lambda code: {"country": code}, "language": lambda code: {"search_language_filter": [code]}},
+    ),
+    Preset(
+        "perplexity",
+        PERPLEXITY,
+        "answer",
+        agent,
+        {"model": "perplexity/sonar", "tools": [{"type": "web_search"}]},
+        Bill({"perplexity.web_search": 1}, Tokens("perplexity", "perplexity/sonar", input=4000, output=400)),
+        timeout=180,
+        takes={**LOCALE, "instruction": lambda line: {"instructions": line}},
+    ),
+    Preset(
+        "perplexity_finance_historical_lookup",
+        PERPLEXITY,
+        "answer",
+        partial(agent, once=True),
+        {
+            "model": "openai/gpt-5.5",
+            "tools": FINANCE_TOOLS,
+            "max_steps": 5,
+            "max_output_tokens": 2048,
+            "reasoning": {"effort": "low"},
+        },
+        Bill({"perplexity.finance_search": 2}, Tokens("openai", "gpt-5.5", input=15_000, output=800)),
+        timeout=120,
+        research=True,
+        takes=LOCALE,
+    ),
+    Preset(
+        "perplexity_finance_multi_step_research",
+        PERPLEXITY,
+        "answer",
+        partial(agent, once=True),
+        {"model": "anthropic/claude-opus-4-7", "tools": FINANCE_TOOLS, "max_steps": 10, "max_output_tokens": 4096},
+        Bill({"perplexity.finance_search": 5}, Tokens("anthropic", "claude-opus-4-7", input=60_000, output=3000)),
+        timeout=180,
+        research=True,
+        takes=LOCALE,
+    ),
+    Preset(
+        "perplexity_sonar_deep_research_high",
+        PERPLEXITY,
+        "answer",
+        sonar,
+        {"model": "sonar-deep-research", "reasoning_effort": "high"},
+        Bill(usd=1.0),  # A rough guess: the model decides how long it reasons and how often it searches.
+        timeout=3000,
+        research=True,
+        note="Deprecated: Perplexity ended support for Sonar on 2026-09-27, and another model may answer in its name.",
+        takes={**LOCALE, "country": lambda code: {"web_search_options": {"user_location": {"country": code}}}},
+    ),
+)

@@ -1,3 +1,163 @@
-from bench.run.providers.preset import Preset
+"""SerpApi: Google's results, its AI Overview and its AI Mode."""
 
-PRESETS: tuple[Preset, ...] = ()
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bench.records import NO_OVERVIEW, SOURCES_MISSING, Json, Source
+from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at, milliseconds
+from bench.run.transport.exchange import Auth, Bill, Calls, Raw, Request, Vendor, error_message, fault_by_status, number
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+
+def classify(raw: Raw) -> Fault | None:
+    if raw.status == 429 and "run out of searches" in raw.text:  # Any other 429 is the hourly limit.
+        return Fault(Kind.NO_CREDIT, error_message(raw))
+    if raw.find("search_metadata", "status") == "Error":
+        return fault_by_status(raw) or Fault(Kind.SERVER, error_message(raw))
+    return fault_by_status(raw)
+
+
+SERPAPI = Vendor(
+    "serpapi",
+    "https://serpapi.com",
+    ("SERP_API_KEY", "SERPAPI_KEY", "SERPAPI_API_KEY"),
+    Auth(param="api_key"),
+    classify,
+)
+ONE_SEARCH = Bill({"serpapi.search": 1})
+UNCACHED = {"no_cache": "true"}  # Or for an hour every repeat would be a copy of the first, and look fast.
+
+
+def request(params: Settings) -> Request:
+    return Request("GET", "/search", params=params, bill=ONE_SEARCH)
+
+
+def page(raw: Raw) -> Json:
+    """A finished search. An `error` in one only says that Google found nothing."""
+    if raw.find("search_metadata", "status") != "Success":
+        raise BadReply(f"the reply is not a finished search ({error_message(raw)})")
+    return raw.json
+
+
+def time_taken(raw: Raw) -> float | None:
+    return milliseconds(raw.find("search_metadata", "total_time_taken"))
+
+
+def search(question: str, settings: Settings, calls: Calls) -> Reply:
+    reply = calls.send(request({"q": question, **settings}), parse_search)
+    wanted = number(settings.get("num"))  # Google no longer obeys it.
+    return replace(reply, sources=reply.sources[: int(wanted)]) if wanted else reply
+
+
+def parse_search(raw: Raw) -> Reply:
+    hits = list_at(raw.json, "organic_results") if "organic_results" in page(raw) else []
+    return Reply(tuple(map(source, hits)), reported_latency_ms=time_taken(raw))
+
+
+def overview(question: str, settings: Settings, calls: Calls) -> Reply:
+    with calls.whole():  # The token lasts a minute, so the first reply is no use without the second.
+        first, token = calls.send(request({"q": question, **settings}), parse_overview)
+        if not token:
+            return first
+        second = calls.send(request({"engine": "google_ai_overview", "page_token": token, **UNCACHED}), parse_deferred)
+    before, after = first.reported_latency_ms, second.reported_latency_ms
+    return replace(second, reported_latency_ms=None if before is None or after is None else before + after)
+
+
+def parse_overview(raw: Raw) -> tuple[Reply, str]:
+    """The reply so far, and the token for an overview that must be fetched apart."""
+    shown = page(raw).get("ai_overview")
+    if shown is None:
+        return nothing_shown(raw), ""
+    if shown.get("page_token") and not shown.get("text_blocks"):
+        return Reply(reported_latency_ms=time_taken(raw)), shown["page_token"]
+    return answer(shown, raw), ""
+
+
+def parse_deferred(raw: Raw) -> Reply:
+    return answer(page(raw).get("ai_overview") or raw.json, raw)
+
+
+def ai_mode(question: str, settings: Settings, calls: Calls) -> Reply:
+    return calls.send(request({"q": question, **settings}), parse_ai_mode)
+
+
+def parse_ai_mode(raw: Raw) -> Reply:
+    return nothing_shown(raw) if "error" in page(raw) else answer(raw.json, raw)
+
+
+def nothing_shown(raw: Raw) -> Reply:
+    return Reply(reported_latency_ms=time_taken(raw), flags=(NO_OVERVIEW,))
+
+
+def answer(shown: Json, raw: Raw) -> Reply:
+    if "error" in shown:
+        raise Fault(Kind.EMPTY, f"Google failed to write its overview: {shown['error']}")
+    blocks = list(walk(list_at(shown, "text_blocks")))
+    text = "\n".join(line for block in blocks for line in lines(block))
+    references = shown.get("references") or []
+    cited = {index for block in blocks for index in block.get("reference_indexes") or []}
+    return Reply(
+        tuple(source(each, cited=not cited or each.get("index") in cited) for each in references),
+        answer_text(text or shown.get("reconstructed_markdown")),
+        reported_latency_ms=time_taken(raw),
+        flags=(SOURCES_MISSING,) if cited - {each.get("index") for each in references} else (),
+    )
+
+
+def walk(blocks: list[Json]) -> Iterator[Json]:
+    """Every block and list item, in reading order."""
+    for block in blocks:
+        yield block
+        yield from walk(block.get("text_blocks") or [])
+        yield from walk([{"type": "item", **item} for item in block.get("list") or []])
+
+
+def lines(block: Json) -> Iterator[str]:
+    """A block's own text. Pictures, videos and the like have none."""
+    if text := ": ".join(filter(None, [(block.get("title") or "").rstrip(":"), snippet(block)])):
+        yield f"- {text}" if block.get("type") == "item" else text
+    for row in block.get("table") or []:
+        yield " | ".join(row)
+
+
+def snippet(item: Json) -> str:
+    text = item.get("snippet") or ""
+    return " ".join(text) if isinstance(text, list) else text
+
+
+def source(hit: Json, *, cited: bool = True) -> Source:
+    return Source(hit["link"], hit.get("title") or "", snippet(hit), cited)
+
+
+LOCALE = {"country": lambda code: {"gl": code.lower()}, "language": lambda code: {"hl": code}}
+
+PRESETS = (
+    Preset(
+        "google_search",
+        SERPAPI,
+        "search",
+        search,
+        {"engine": "google", "num": "10", **UNCACHED},
+        ONE_SEARCH,
+        takes=LOCALE,
+    ),
+    Preset(
+        "google_ai_overview",
+        SERPAPI,
+        "answer",
+        overview,
+        {"engine": "google", **UNCACHED},
+        Bill({"serpapi.search": 2}),  # One, when the overview comes with the results.
+        takes=LOCALE,
+    ),
+    Preset(
+        "google_ai_mode",
+        SERPAPI,
+        "answer",
+        ai_mode,
+        {"engine": "google_ai_mode", **UNCACHED},
+        ONE_SEARCH,
+        takes=LOCALE,
+    ),
+)
