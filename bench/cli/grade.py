@@ -23,17 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    config.load_dotenv()
+    catalog = options.catalog(args)
     folder = RunFolder(args.folder.parent if args.folder.name == "answers.jsonl" else args.folder)
     with folder.locked():
         [run] = revised([folder.require()], args.questions, dict(args.set))
         plans = tuple(graded_by(plan, args.judge) for plan in run.sets)
         run = replace(run, sets=plans, prompts=with_prompts(run.prompts, plans))
-        crew = Crew(run, {}, options.terms(args), Store(config.cache_dir()))
+        crew = Crew(run, {}, catalog, options.terms(args), Store(config.cache_dir()))
         plan = make_plan(crew, folder)
         if plan.empty:
             say("No verdict is missing.")
         else:
+            working.require_keys(crew)
             working.show_plan(crew, plan)
         folder.save(run)
         return working.work(crew, plan, folder)

@@ -14,10 +14,12 @@ from bench.errors import UserError, unknown
 
 COMMANDS = {
     "demo": "run a small real benchmark, with no key and no network",
+    "check": "validate a run and print its plan and cost; spends nothing",
     "run": "ask the providers, judge the answers and print the leaderboard",
     "grade": "add the verdicts that a run lacks",
     "render": "make a site from stored runs; offline and free",
     "report": "make one file from stored runs; offline and free",
+    "providers": "list the providers, with their keys and prices",
     "cache": "look at the cache of paid replies, or trim it",
 }
 DONE, INCOMPLETE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -29,7 +31,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def command_parser(name: str) -> Parser:
-    parser = Parser(prog=f"askbench {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False)
+    parser = Parser(
+        prog=f"askbench {name}", description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.", allow_abbrev=False
+    )
     module = importlib.import_module(f"bench.cli.{name}")
     module.add_arguments(parser)
     parser.set_defaults(command=module.main)

@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from bench import config
 from bench.cli import values
+from bench.run.catalog import Catalog, build_catalog
 from bench.run.crew import Terms
 
 
@@ -58,7 +60,23 @@ def add_terms(parser: ArgumentParser) -> None:
         help="further attempts after a fault in transit (default: %(default)s)",
     )
     add("--offline", action="store_true", help="use only the cache, whatever its age; needs no key")
+    add("--rpm", type=values.pace, action="append", default=[], metavar="VENDOR=N", help="at most N requests a minute")
+    add("--max-cost", type=values.dollars, metavar="USD", help="stop at this spend, readers and judges included")
+    add_config(parser)
+
+
+def add_config(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=values.path, metavar="FILE", help="your own providers and prices (default: askbench.yaml)"
+    )
+
+
+def catalog(args: Namespace) -> Catalog:
+    config.load_dotenv()
+    return build_catalog(config.load_config(args.config))
 
 
 def terms(args: Namespace, *, retry_errors: bool = False) -> Terms:
-    return Terms(args.concurrency, args.timeout, args.retries, retry_errors, args.offline)
+    return Terms(
+        args.concurrency, args.timeout, args.retries, retry_errors, args.offline, args.max_cost, dict(args.rpm)
+    )

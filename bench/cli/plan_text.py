@@ -6,6 +6,9 @@ from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import counted, dollars
 from bench.run.crew import Crew, Party
 from bench.run.plan import Plan
+from bench.run.tailoring import ignored, locale
+from bench.run.transport.accounts import key_var, missing_vars, variables_in
+from bench.run.transport.exchange import Vendor
 
 
 def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
@@ -18,7 +21,7 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
         yield Note(f"{each.set.name}: {' x '.join(counted(*size) for size in sizes)}")
     busy = [party for party in crew.parties if party.role == "provider" or _counts(plan, party) != [0, 0, 0]]
     columns = [
-        *(Column(label, numeric=False) for label in ("Who", "Role")),
+        *(Column(label, numeric=False) for label in ("Who", "Role", "Key")),
         *map(Column, ("In the folder", "Cached", "To call", "Estimate")),
     ]
     if busy:
@@ -26,10 +29,36 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
     unpriced = [party.name for party, count in plan.to_call.items() if count and party.each_usd is None]
     total = f"{counted(plan.paid_calls, 'paid provider call')}; about {dollars(plan.estimated_usd)} in all"
     yield Note(f"{total}, plus {' and '.join(unpriced)}, of unknown price." if unpriced else f"{total}.")
+    if unpriced and crew.terms.max_cost is not None:
+        yield Note("--max-cost cannot count a price that is unknown, so the real spend may pass it.", warning=True)
+    yield from _vendor_notes(crew)
+
+
+def key_cell(vendor: Vendor) -> Cell:
+    if missing := missing_vars(vendor):
+        return Cell(", ".join(missing), "not set")
+    names = [name for name in (key_var(vendor), *variables_in(vendor)) if name]
+    return Cell(", ".join(names), "set") if names else Cell("none")
+
+
+def _vendor_notes(crew: Crew) -> Iterator[Note]:
+    for each in crew.run.sets:
+        asked = [crew.presets[name] for name in each.providers if name in crew.presets]
+        for trait, value in locale(each.set).items():
+            if deaf := [preset.name for preset in asked if trait in ignored(preset, each.set)]:
+                yield Note(f"The {trait} {value} cannot be passed to {', '.join(deaf)}.", warning=True)
+        for preset in asked:
+            limit = preset.limit
+            if limit and (count := sum(limit.shorten(one.text) != one.text for one in each.set.questions)):
+                yield Note(f"{preset.name} will get {counted(count, 'question')} shortened to fit.", warning=True)
     for name, account in crew.transport.network.accounts.items():
         if account.moved:
             yield Note(f"Calls to {name} go to {account.url()}.", warning=True)
-    yield from (Note(f"{name}: {preset.note}") for name, preset in crew.presets.items() if preset.note and preset.paid)
+    yield from (
+        Note(f"{name}: {preset.note}")
+        for name, preset in crew.presets.items()
+        if preset.note and preset.vendor.base_url
+    )
 
 
 def _counts(plan: Plan, party: Party) -> list[int]:
@@ -40,4 +69,4 @@ def _row(crew: Crew, plan: Plan, party: Party) -> list[Cell]:
     role = crew.presets[party.name].kind if party.role == "provider" else party.role
     estimate = "unknown" if party.each_usd is None else dollars(party.each_usd * plan.to_call[party])
     counts = (Cell(f"{count:,}") for count in _counts(plan, party))
-    return [Cell(party.name), Cell(role), *counts, Cell(estimate if party.paid else "free")]
+    return [Cell(party.name), Cell(role), key_cell(party.vendor), *counts, Cell(estimate if party.paid else "free")]

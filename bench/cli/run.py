@@ -18,7 +18,6 @@ from bench.records import Run, SetPlan
 from bench.run.choices import DRY_RUN, Choices, intended_run
 from bench.run.crew import Crew
 from bench.run.plan import Plan, make_plan, refuse_too_large
-from bench.run.providers import PRESETS
 from bench.run.providers.preset import Workspace
 from bench.run.resume import continued
 from bench.run.transport.store import Store
@@ -38,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="P",
         help="who to ask, or all (default: the search providers whose key is set)",
     )
+    add("--model", type=values.pair, action="append", default=[], metavar="P=M", help="give provider P the model M")
     add(
         "--corpus",
         type=values.path,
@@ -70,6 +70,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="ask each question K times (default: 1)",
     )
     add("--dry-run", action="store_true", help="a cheap, paid smoke test: each group's first question, once")
+    add("--country", type=values.country, metavar="CC", help="ask as if from here, where a vendor allows it")
+    add("--language", type=values.language, metavar="LL", help="ask for results in this language, likewise")
     options.add_vars(parser)
     options.add_revision(parser)
 
@@ -85,7 +87,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--clean", action="store_true", help="remove the folder's run first; implies --fresh")
     add("--retry-errors", action="store_true", help="pay again for refused, empty and truncated answers")
     options.add_terms(parser)
-    parser.set_defaults(purpose="")
+    parser.set_defaults(purpose="", planning=False)
 
 
 def main(args: Namespace) -> int:
@@ -95,14 +97,14 @@ def main(args: Namespace) -> int:
 
 
 def measure(args: Namespace) -> tuple[RunFolder, int]:
-    config.load_dotenv()
-    sets = load_sets(args.sets, dict(args.set))
+    sets = sets_of(args)
     folder = folder_for(args, sets)
     with folder.locked():
         ready = prepare(args, sets, folder)
+        working.require_keys(ready.crew)
         working.show_plan(ready.crew, ready.plan)
         if not args.offline:
-            refuse_too_large(ready.plan, args.max_calls)
+            refuse_too_large(ready.plan, args.max_calls, args.max_cost)
         if args.clean:
             folder.clean()
         folder.save(ready.run)
@@ -121,6 +123,13 @@ class Ready:
     plan: Plan
 
 
+def sets_of(args: Namespace) -> Sequence[SetPlan]:
+    sets = load_sets(args.sets, dict(args.set), args.country, args.language)
+    if args.questions:
+        return revised([Run(created_at="", period="", sets=tuple(sets), providers={})], args.questions, {})[0].sets
+    return sets
+
+
 def folder_for(args: Namespace, sets: Sequence[SetPlan]) -> RunFolder:
     name = re.sub(r"[^\w.+-]+", "-", "+".join(plan.set.name for plan in sets))[:80]
     return RunFolder(values.dated_path(args.out or str(Path("runs", name + "-{date}"))))
@@ -131,13 +140,12 @@ def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Read
     if args.offline and (args.fresh or args.clean):
         raise UserError("--offline uses only the cache, and --fresh and --clean forbid that. Drop one of them.")
     earlier = None if args.clean else folder.load()
-    if args.questions:
-        sets = revised([Run(created_at="", period="", sets=tuple(sets), providers={})], args.questions, {})[0].sets
+    catalog = options.catalog(args)
     workspace = Workspace(config.cache_dir(), args.corpus)
     store = Store(workspace.cache_dir)
-    wanted, presets = intended_run(sets, choices(args), PRESETS, workspace, earlier, time.time())
+    wanted, presets = intended_run(sets, choices(args), catalog.presets, workspace, earlier, time.time())
     run = continued(earlier, wanted, [plan.set for plan in sets]) if earlier else wanted
-    crew = Crew(wanted, presets, options.terms(args, retry_errors=args.retry_errors), store)
+    crew = Crew(wanted, presets, catalog, options.terms(args, retry_errors=args.retry_errors), store)
     return Ready(run, crew, make_plan(crew, folder if earlier else None))
 
 
@@ -154,4 +162,6 @@ def choices(args: Namespace) -> Choices:
         max_age=0 if args.fresh or args.clean else args.max_age,
         period=args.period,
         purpose=DRY_RUN if args.dry_run else args.purpose,
+        models=dict(args.model),
+        planning=args.planning,
     )

@@ -45,6 +45,28 @@ def pair(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def pace(text: str) -> tuple[str, float]:
+    vendor, number = pair(text)
+    return vendor.lower(), positive(number)
+
+
+def dollars(text: str) -> float:
+    amount = text.removeprefix("$")
+    return 0 if re.fullmatch(r"0(\.0*)?", amount) else positive(amount)
+
+
+def country(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{2}", text):
+        raise ArgumentTypeError(f"needs a two-letter code such as US or DE, not '{text}'")
+    return text
+
+
+def language(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{2,3}([-_][A-Za-z]{2,4})?", text):
+        raise ArgumentTypeError(f"needs a code such as en or pt-BR, not '{text}'")
+    return text
+
+
 def path(text: str) -> Path:
     return Path(text).expanduser()
 

@@ -19,6 +19,11 @@ from bench.run.runner import carry_out
 RESUME = "Every answer that arrived is kept. Run the same command again, without --clean, to go on."
 
 
+def require_keys(crew: Crew) -> None:
+    if missing := crew.missing_keys():
+        raise UserError("\n".join(missing))
+
+
 def show_plan(crew: Crew, plan: Plan, *, stderr: bool = True) -> None:
     print_blocks(plan_blocks(crew, plan), console(stderr=stderr))
 

@@ -37,7 +37,11 @@ class ScoredSet:
         return {provider: history[-1] for provider, history in self.history.items()}
 
     def provider(self, name: str) -> Provider:
-        return self.history[name][-1].contexts[-1].run.providers[name]
+        standing = self.history[name][-1]
+        stored = standing.contexts[-1].run.providers[name]
+        if stored.kind:
+            return stored
+        return replace(stored, kind="search" if any("reader" in row.facts for row in standing.rows) else "answer")
 
 
 def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:

@@ -1,7 +1,7 @@
 """From what the user chose, and what they left to defaults, to the run that they mean."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bench import __version__
@@ -17,7 +17,7 @@ from bench.records import (
     SetPlan,
     timestamp,
 )
-from bench.run.lineup import choose_providers
+from bench.run.lineup import choose_providers, with_models
 from bench.run.llm import default_model
 from bench.run.prompts import bundled_prompt
 from bench.run.providers.preset import Preset, Workspace
@@ -43,6 +43,8 @@ class Choices:
     max_age: float | None = None
     period: str | None = None
     purpose: str = ""
+    models: Mapping[str, str] = field(default_factory=dict)
+    planning: bool = False  # Only the plan is wanted, so a provider need have no key.
 
 
 def intended_run(
@@ -58,8 +60,11 @@ def intended_run(
     seed = run.seed if choices.seed is None else choices.seed
     _check_groups(choices.groups, sets)
     plans = tuple(_set_plan(whole, choices, run, seed) for whole in sets)
-    plans = tuple(replace(plan, providers=choose_providers(plan, presets, workspace)) for plan in plans)
+    plans = tuple(
+        replace(plan, providers=choose_providers(plan, presets, workspace, choices.planning)) for plan in plans
+    )
     names = dict.fromkeys(name for plan in plans for name in plan.providers)
+    presets = with_models(presets, choices.models, names)
     chosen = {name: presets[name].ready(workspace) for name in names}
     needs_reader = any(preset.kind != "answer" for preset in chosen.values())
     reader = (choices.reader or run.reader or _default("reader", EXTRACT)) if needs_reader else run.reader

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from bench.errors import unknown
 from bench.records import RULES, Run
-from bench.run.llm import find_model
+from bench.run.catalog import Catalog
 from bench.run.llm.chat import Model
 from bench.run.providers.preset import Preset
 from bench.run.reader import EXTRACT, Reader
 from bench.run.transport import prices
-from bench.run.transport.accounts import open_account, require_key
+from bench.run.transport.accounts import missing_vars, open_account
 from bench.run.transport.calls import Caller, Tab, Transport
 from bench.run.transport.exchange import FREE, Bill, Vendor
 from bench.run.transport.faults import NotSent
@@ -33,6 +34,7 @@ class Terms:
     retries: int = 3
     retry_errors: bool = False
     offline: bool = False
+    max_cost: float | None = None
     rpm: Mapping[str, float] = field(default_factory=dict)
 
 
@@ -43,6 +45,7 @@ class Party:
     vendor: Vendor
     timeout: float
     typical: Bill
+    fees: Mapping[str, float]
 
     @property
     def paid(self) -> bool:
@@ -50,7 +53,7 @@ class Party:
 
     @cached_property
     def each_usd(self) -> float | None:
-        return prices.price(self.typical)
+        return prices.price(self.typical, self.fees)
 
 
 def cache_only() -> None:
@@ -59,29 +62,35 @@ def cache_only() -> None:
 
 
 class Crew:
-    """Building one checks every name and key, so that bad input is found before anything is spent."""
-
-    def __init__(self, run: Run, presets: Mapping[str, Preset], terms: Terms, store: Store) -> None:
+    def __init__(self, run: Run, presets: Mapping[str, Preset], catalog: Catalog, terms: Terms, store: Store) -> None:
         self.run, self.presets, self.terms = run, presets, terms
-        self._started = time.time()
+        self._started, self._fees = time.time(), catalog.fees
         self.providers = {
-            name: Party("provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical)
+            name: Party("provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical, catalog.fees)
             for name, preset in presets.items()
         }
         reads = any(preset.kind != "answer" for preset in presets.values())
         self.reader = Reader(
-            find_model(run.reader, "reader", EXTRACT) if reads else None, run.prompts.get("reader", "")
+            catalog.model(run.reader, "reader", EXTRACT) if reads else None, run.prompts.get("reader", "")
         )
         self.reading = self._party("reader", self.reader.model, run.reader_budget)
         names = (grading.judge for plan in run.sets for grading in plan.current_gradings.values())
-        self.judges = {name: model for name in names if (model := find_model(name, "judge", RULES))}
+        self.judges = {name: model for name in names if (model := catalog.model(name, "judge", RULES))}
         self.judging = {name: self._party("judge", model, JUDGE_PROMPT_CHARS) for name, model in self.judges.items()}
         self.parties = [*self.providers.values(), self.reading, *self.judging.values()]
-        if not terms.offline:
-            for party in self.parties:
-                require_key(party.vendor, f"The {party.role} {party.name}")
+        for name in terms.rpm.keys() - catalog.vendors:
+            raise unknown("vendor for --rpm", name, catalog.vendors)
         accounts = (open_account(party.vendor) for party in self.parties)
-        self.transport = Transport(store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent))
+        self.transport = Transport(
+            store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent), catalog.fees
+        )
+
+    def missing_keys(self) -> list[str]:
+        return [
+            f"The {party.role} {party.name} needs a key. Set {' and '.join(names)} in the environment or in .env."
+            for party in self.parties
+            if (names := missing_vars(party.vendor)) and not self.terms.offline
+        ]
 
     def tab(self, party: Party, admit: Callable[[], None], repeat: int | None = None, *, afresh: bool = False) -> Tab:
         if self.terms.offline:
@@ -96,5 +105,5 @@ class Crew:
     def _party(self, role: str, model: Model | None, prompt_chars: int) -> Party:
         timeout = self.terms.timeout or MODEL_TIMEOUT
         if model is None:
-            return Party(role, self.run.reader, Vendor("local"), timeout, FREE)
-        return Party(role, str(model), model.chat.vendor, timeout, model.typical(prompt_chars))
+            return Party(role, self.run.reader, Vendor("local"), timeout, FREE, self._fees)
+        return Party(role, str(model), model.chat.vendor, timeout, model.typical(prompt_chars), self._fees)

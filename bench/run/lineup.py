@@ -1,29 +1,55 @@
 """Which providers a set goes to."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from bench.errors import UserError, unknown
+from bench.errors import UserError, unknown, warn
 from bench.records import SetPlan
 from bench.run.providers.preset import Preset, Workspace
-from bench.run.transport.accounts import key_var
+from bench.run.transport.accounts import missing_vars
 
 
-def choose_providers(plan: SetPlan, presets: Mapping[str, Preset], workspace: Workspace) -> tuple[str, ...]:
+def choose_providers(
+    plan: SetPlan, presets: Mapping[str, Preset], workspace: Workspace, planning: bool
+) -> tuple[str, ...]:
     """Those that the plan names, with `all` spelled out; or else the default ones that are within reach."""
     in_reach = [name for name, preset in presets.items() if _within_reach(preset, workspace)]
     if plan.providers:
         names = [each for name in plan.providers for each in (in_reach if name == "all" else [name])]
     else:
-        names = [name for name in in_reach if presets[name].kind == "search"]
+        usual = _usual_providers(plan, presets)
+        names = [name for name in usual if name in in_reach]
+        if planning and not names:
+            names = [name for name in usual if presets[name].vendor.key_vars]
     for name in (name for name in names if name not in presets):
         raise unknown("provider", name, presets)
     if not names:
         raise UserError(
-            "No provider has its key set. Put one in .env (such as TAVILY_API_KEY), "
+            "No provider has its key set. Put one in .env (`askbench providers` lists them), "
             "or search your own files with --corpus PATH."
         )
     return tuple(dict.fromkeys(names))
 
 
+def with_models(presets: Mapping[str, Preset], models: Mapping[str, str], asked: Collection[str]) -> dict[str, Preset]:
+    changed = dict(presets)
+    for name, model in models.items():
+        if name not in presets or "model" not in presets[name].settings:
+            raise unknown("provider for --model", name, (each for each in presets if "model" in presets[each].settings))
+        if not model:
+            raise UserError(f"--model {name}= needs a model's name after the '='.")
+        if name not in asked:
+            warn(f"--model {name}={model} does nothing, as {name} is not asked.")
+        changed[name] = presets[name].with_settings({**presets[name].settings, "model": model})
+    return changed
+
+
+def _usual_providers(plan: SetPlan, presets: Mapping[str, Preset]) -> list[str]:
+    return [name for name, preset in presets.items() if preset.kind == "search" and not preset.vendor.own]
+
+
 def _within_reach(preset: Preset, workspace: Workspace) -> bool:
-    return workspace.corpus is not None if preset.vendor.name == "local" else key_var(preset.vendor) is not None
+    """Other people's keyless servers are asked only by name."""
+    vendor = preset.vendor
+    if vendor.name == "local":
+        return workspace.corpus is not None
+    return bool(vendor.key_vars or vendor.own) and not missing_vars(vendor)

@@ -66,17 +66,18 @@ def make_plan(crew: Crew, folder: RunFolder | None) -> Plan:
     return plan
 
 
-def refuse_too_large(plan: Plan, max_calls: int | None) -> None:
+def refuse_too_large(plan: Plan, max_calls: int | None, max_cost: float | None) -> None:
     calls, usd = plan.paid_calls, plan.estimated_usd
     if max_calls is not None and calls > max_calls:
         raise UserError(
             f"The plan needs {calls:,} paid provider calls, and --max-calls is {max_calls:,}. "
             f"Ask less with --limit, or give --max-calls {calls}."
         )
-    if max_calls is None and (calls > UNASKED_CALLS or usd > UNASKED_USD):
+    if max_calls is None and max_cost is None and (calls > UNASKED_CALLS or usd > UNASKED_USD):
         raise UserError(
             f"The plan needs {calls:,} paid provider calls and about ${usd:,.2f}, which is more than is spent "
-            f"unasked ({UNASKED_CALLS} calls or ${UNASKED_USD:.0f}). To go ahead, add --max-calls {calls}."
+            f"unasked ({UNASKED_CALLS} calls or ${UNASKED_USD:.0f}).\n"
+            f"To go ahead, add --max-calls {calls}, or --max-cost USD."
         )
 
 

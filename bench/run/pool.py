@@ -10,18 +10,17 @@ Work = Callable[[], None]
 class Pool:
     """Its threads are daemons, unlike concurrent.futures', so that Ctrl-C need not wait for a stalled vendor."""
 
-    def __init__(self, width: int, stop: threading.Event) -> None:
-        self._width = width
+    def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
         self._waiting: defaultdict[Hashable, deque[Work]] = defaultdict(deque)
         self._threads: Counter[Hashable] = Counter()
         self._changed = threading.Condition()
         self._crash: BaseException | None = None
 
-    def submit(self, lane: Hashable, work: Work) -> None:
+    def submit(self, lane: Hashable, width: int, work: Work) -> None:
         with self._changed:
             self._waiting[lane].append(work)
-            if self._threads[lane] >= self._width:
+            if self._threads[lane] >= width:
                 return
             self._threads[lane] += 1
         threading.Thread(target=self._serve, args=(lane,), daemon=True).start()

@@ -8,9 +8,10 @@ from typing import TypeVar
 from bench.files.runfolder import RunFolder
 from bench.records import Answer, Failure, Grading, Verdict
 from bench.run import steps
+from bench.run.budget import Budget, Claim
 from bench.run.crew import Crew, Party
 from bench.run.plan import Plan
-from bench.run.pool import Pool
+from bench.run.pool import Pool, Work
 from bench.run.steps import Task
 from bench.run.tally import Tally
 from bench.run.transport.calls import Tab
@@ -26,7 +27,7 @@ def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally],
     if not crew.terms.offline:
         for party in (party for party in +plan.to_call if party.vendor.base_url):
             network.connect(party.vendor.name)
-    pool = Pool(crew.terms.concurrency, network.stop)
+    pool = Pool(network.stop)
     with folder.answers.appending() as add_answer, folder.verdicts.appending() as add_verdict:
         runner = _Runner(crew, plan, folder, pool, add_answer, add_verdict)
         try:
@@ -53,14 +54,19 @@ class _Runner:
         self.crew, self.plan, self.folder, self.pool = crew, plan, folder, pool
         self.add_answer, self.add_verdict = add_answer, add_verdict
         self.tally = Tally(crew.parties, plan)
+        self.budget = Budget(crew.terms.max_cost, crew.transport.network.stop)
 
     def start(self) -> None:
         for task in self.plan.readings:
-            self.pool.submit(task.provider, partial(self._read_again, task))
+            self._queue(self.crew.providers[task.provider], partial(self._read_again, task))
         for task in self.plan.asks:
-            self.pool.submit(task.provider, partial(self._ask, task))
+            self._queue(self.crew.providers[task.provider], partial(self._ask, task))
         for task, grading in self.plan.judgings:
             self._queue_judging(task, grading)
+
+    def _queue(self, party: Party, work: Work) -> None:
+        width = self.crew.terms.concurrency
+        self.pool.submit(party, min(width, party.vendor.concurrency or width), work)
 
     def _ask(self, task: Task) -> None:
         try:
@@ -94,7 +100,7 @@ class _Runner:
             self._queue_judging(task, grading)
 
     def _queue_judging(self, task: Task, grading: Grading) -> None:
-        self.pool.submit(self.crew.judging[grading.judge], partial(self._judge, task, grading))
+        self._queue(self.crew.judging[grading.judge], partial(self._judge, task, grading))
 
     def _judge(self, task: Task, grading: Grading) -> None:
         judge = partial(steps.judge, self.crew, task, self._stored(task), grading)
@@ -111,7 +117,8 @@ class _Runner:
         return self.folder.answers.at(task.stored_at)
 
     def _step(self, party: Party, take: Callable[[Tab], Record], asking: Task | None = None) -> Record:
-        admit = partial(self._admit, party)
+        claim = Claim(party)
+        admit = partial(self._admit, claim)
         tab = (
             self.crew.tab(party, admit, asking.repeat, afresh=asking.afresh) if asking else self.crew.tab(party, admit)
         )
@@ -120,11 +127,17 @@ class _Runner:
         except NotSent as reason:
             self.tally.leave(party, tab, str(reason))
             raise
-        self.tally.record(party, tab, record.error)
+        else:
+            self.tally.record(party, tab, record.error)
+        finally:
+            self.budget.settle(claim, tab.charges)
         return record
 
-    def _admit(self, party: Party) -> None:
+    def _admit(self, claim: Claim) -> None:
         if self.crew.terms.offline:
             raise NotSent("not in the cache, and --offline sends nothing")
-        if stopped := self.tally.counts[party].stopped:
+        self.budget.reserve(claim)
+        # A job that is under way is paid for, so it is collected even when its provider has been stopped.
+        if not claim.admitted and (stopped := self.tally.counts[claim.party].stopped):
             raise NotSent(stopped)
+        claim.admitted = True

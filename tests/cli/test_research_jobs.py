@@ -64,6 +64,7 @@ def test_a_job_that_outlasts_the_timeout_is_collected_later(user, tavily, job):
 def test_a_job_that_the_vendor_gave_up_is_submitted_again_on_resume(user, tavily, job, end):
     job(end)
     user(RUN, code=1)
+    assert user.answers()[0]["cost_usd"] is None
     job(COMPLETED)
     user(RUN)
     assert submits(tavily) == 2

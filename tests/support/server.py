@@ -44,13 +44,15 @@ class Wire:
 class Server:
     """`reply` takes a Seen and gives JSON, a Response or a Wire."""
 
-    def __init__(self, reply, port=0):
+    def __init__(self, reply, tls=None):
         self.reply = reply
         self.seen = []
         self.closing = threading.Event()
-        self._http = _Listener(("127.0.0.1", port), _Handler)
+        self._http = _Listener(("127.0.0.1", 0), _Handler)
         self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
 
     def stall(self):

@@ -11,7 +11,10 @@ from tests.support.server import Response, Server
 KEY_VARS = {
     **{name: f"{name.upper()}_API_KEY" for name in ("tavily", "exa", "parallel", "linkup", "brave", "perplexity")},
     **{name: f"{name.upper()}_API_KEY" for name in ("openai", "anthropic", "gemini")},
-    **{"you": "YDC_API_KEY", "serpapi": "SERP_API_KEY", "searxng": None, "wikipedia": None},
+    "you": "YDC_API_KEY",
+    "serpapi": "SERP_API_KEY",
+    "searxng": None,
+    "wikipedia": None,
 }
 INHERITED = ("PATH", "HOME", "SYSTEMROOT", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "LANG")
 
@@ -30,13 +33,13 @@ class User:
         self.env |= {f"ASKBENCH_{vendor.upper()}_URL": self.nowhere.url for vendor in KEY_VARS}
         self.env["ASKBENCH_CACHE_DIR"] = str(home / "cache")
 
-    def serve(self, reply):
-        self._servers.append(Server(reply))
+    def serve(self, reply, tls=None):
+        self._servers.append(Server(reply, tls))
         return self._servers[-1]
 
-    def vendor(self, name, reply):
+    def vendor(self, name, reply, tls=None):
         """Open an account with a vendor that gives this reply, or calls this function."""
-        server = self.serve(reply if callable(reply) else lambda seen: reply)
+        server = self.serve(reply if callable(reply) else lambda seen: reply, tls)
         self.env[f"ASKBENCH_{name.upper()}_URL"] = server.url
         if KEY_VARS[name]:
             self.env[KEY_VARS[name]] = key_of(name)

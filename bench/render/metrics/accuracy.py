@@ -1,6 +1,6 @@
 """Is the answer right?"""
 
-from bench.records import CORRECTNESS, RULES, SetPlan
+from bench.records import CORRECTNESS, NO_OVERVIEW, RULES, SetPlan
 from bench.render.metrics import rules
 from bench.render.metrics.metric import RATE, Case, Fact, Headline, Job, Metric, Remark, Tone
 from bench.render.metrics.rules import Graded
@@ -15,6 +15,8 @@ def graded(case: Case) -> Graded | Missing:
         return Missing.NOT_APPLICABLE
     if answer.error:
         return Missing.ERROR if answer.failed_at("provider") else Missing.UNGRADED
+    if NO_OVERVIEW in answer.flags:
+        return Missing.NOT_APPLICABLE
     if not answer.answer.strip():
         return Graded("not_attempted", "The search found nothing to answer from.")
     grading = case.context.plan.current_gradings.get(CORRECTNESS)

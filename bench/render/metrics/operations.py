@@ -1,8 +1,16 @@
 """What every answer has, whatever the job: an outcome, a time and a price."""
 
-from bench.records import SetPlan
+from bench.records import NO_OVERVIEW, SEARCH_FAILED, SHORTENED, SOURCES_MISSING, UNRESOLVED, SetPlan
 from bench.render.metrics.metric import MEAN, MEDIAN, P95, RATE, Case, Fact, Job, Metric, Remark
 from bench.render.rows import Missing, Value
+
+FLAGS = {
+    SHORTENED: "The question passed the vendor's limit, so it got as many whole words from the start as fit.",
+    NO_OVERVIEW: "No overview was shown. That is neither an error nor a miss, and is in no score.",
+    SOURCES_MISSING: "The engine searched, but did not list all its sources.",
+    UNRESOLVED: "A redirect link was dead, so only its site is known.",
+    SEARCH_FAILED: "The engine answered although one of its searches failed.",
+}
 
 
 def measured(case: Case, value: float | None) -> Value:
@@ -22,7 +30,7 @@ def cost(case: Case) -> Value:
 
 
 def reader_cost(case: Case) -> Value:
-    if case.context.run.providers[case.answer.provider].kind != "search" or case.answer.failed_at("reader"):
+    if not case.answer.reader or case.answer.failed_at("reader"):
         return Missing.NOT_APPLICABLE
     usd = case.answer.reader_cost_usd
     return measured(case, None if usd is None else usd * 1000)
@@ -35,7 +43,8 @@ def text_cut(case: Case) -> Value:
 
 def remarks(case: Case) -> list[Remark]:
     error = case.answer.error
-    return [Remark(f"{error.stage} error: {error.kind}", "warning", error.message)] if error else []
+    failed = [Remark(f"{error.stage} error: {error.kind}", "warning", error.message)] if error else []
+    return failed + [Remark(flag.replace("_", " "), "neutral", FLAGS.get(flag, "")) for flag in case.answer.flags]
 
 
 ERROR_RATE = Metric(
@@ -105,8 +114,10 @@ CUT = Metric(
 
 ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else ())
 MODEL = Fact("model", lambda case: (case.answer.model,) if case.answer.model and not case.answer.error else ())
+READER = Fact("reader", lambda case: (case.answer.reader,) if case.answer.reader else ())
+FLAG = Fact("flags", lambda case: case.answer.flags)
 
 
 def job(plan: SetPlan) -> Job:
     metrics = (ERROR_RATE, LATENCY_P50, LATENCY_P95, REPORTED_LATENCY, COST, READER_COST, CUT)
-    return Job("operations", metrics, (ERROR, MODEL), remarks)
+    return Job("operations", metrics, (ERROR, MODEL, READER, FLAG), remarks)

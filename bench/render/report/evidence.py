@@ -13,7 +13,7 @@ from bench.render.rows import Missing, Row
 SOURCE_CHARS = 200
 FIRST_COLUMNS = (
     *("set", "question_id", "question", "group", "provider", "repeat"),
-    *("error", "grade", "cited", "mentioned", "position", "stale"),
+    *("error", "grade", "cited", "mentioned", "position", "stale", "flags"),
 )
 # Of one answer there is no median, so a spreadsheet also gets these under a plainer name.
 PLAIN_NAMES = {

@@ -1,7 +1,9 @@
 """Who is ahead? The same finding, table and chart serve every job's headline."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from bench.records import NO_OVERVIEW, SHORTENED
 from bench.render.metrics.metric import Headline, Metric
 from bench.render.metrics.operations import COST, ERROR_RATE, LATENCY_P50, LATENCY_P95
 from bench.render.report import wording
@@ -105,6 +107,11 @@ def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
         if headline and board.fails_too_often(provider):
             text = f"{provider} failed {errors.errors:,} of {counted(errors.answers, 'call')}"
             yield Note(f"{text}, more than {MOST_ERRORS:.0%}, so it has no rank.", warning=True)
+        flags = Counter(flag for row in standing.rows for flag in row.facts.get("flags", ()))
+        if flags[SHORTENED]:
+            yield Note(f"{provider} got a shortened question in {counted(flags[SHORTENED], 'call')}.", warning=True)
+        if flags[NO_OVERVIEW]:
+            yield Note(f"{provider} showed no overview in {flags[NO_OVERVIEW]:,} of {counted(errors.answers, 'call')}.")
         if standing.unasked:
             yield Note(f"{provider} was not asked for {counted(standing.unasked, 'planned answer')}.", warning=True)
     if partial := [provider for provider, standing in board.standings.items() if standing.partial]:

@@ -19,13 +19,13 @@ def setup(provider: str, measurement: Measurement) -> dict[str, str]:
     """What was measured. A difference here makes two measurements unlike."""
     contexts = measurement.contexts
     kept = [context.run.providers[provider] for context in contexts]
-    reads = any(each.kind == "search" for each in kept)
+    readers = {reader for row in measurement.rows for reader in row.facts.get("reader", ())}
     found = {
         "model": [model for row in measurement.rows for model in row.facts.get("model", ())],
         "settings": [_settings(each.settings) for each in kept],
-        "reader": [context.run.reader for context in contexts if reads],
+        "reader": list(readers),
         "judge": [grading.judge for context in contexts for grading in context.plan.current_gradings.values()],
-        "prompts": [prompt for context in contexts for prompt in _prompts(context, reads)],
+        "prompts": [prompt for context in contexts for prompt in _prompts(context, bool(readers))],
     }
     return {trait: "; ".join(sorted(set(filter(None, found[trait])))) for trait in TRAITS}
 
@@ -137,9 +137,13 @@ def _command(context: Context) -> str:
     words = ["askbench", "run", plan.origin, "--providers", ",".join(plan.providers)]
     words += ["--corpus", "PATH"] * any("corpus" in provider.settings for provider in providers)
     words += [word for name in plan.given_vars for word in ("--set", f"{name}={plan.set.vars[name]}")]
+    for name, provider in zip(plan.providers, providers, strict=True):
+        words += ["--model", f"{name}={provider.settings.get('model')}"] * ("model" in provider.settings)
+    words += ["--country", plan.set.country] * bool(plan.set.country)
+    words += ["--language", plan.set.language] * bool(plan.set.language)
     words += ["--limit", str(plan.limit), "--seed", str(run.seed)] * bool(plan.limit)
     words += ["--repeats", str(plan.repeats)]
-    if any(provider.kind == "search" for provider in providers):
+    if any(provider.kind != "answer" for provider in providers):
         words += ["--reader", run.reader, "--reader-budget", str(run.reader_budget)]
     words += ["--judge", judge.judge if judge else RULES] * plan.set.has_references
     return shlex.join([*words, "--fresh"])

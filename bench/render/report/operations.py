@@ -7,6 +7,7 @@ from bench.render.metrics.operations import (
     COST,
     CUT,
     ERROR_RATE,
+    FLAGS,
     LATENCY_P50,
     LATENCY_P95,
     READER_COST,
@@ -30,6 +31,7 @@ def sections(board: Board) -> Iterator[Section]:
         blocks = [finding, method.byline(board), *blocks, *leaderboard.cautions(board, None)]
     yield Section("Speed and price", blocks, lead=unscored)
     yield from _failures(board)
+    yield from _flags(board)
     yield from _spend(board)
 
 
@@ -66,6 +68,17 @@ def _failures(board: Board) -> Iterator[Section]:
     columns = [PROVIDER, Column("Failed at", numeric=False), Column("Kind", numeric=False), Column("Answers")]
     if rows:
         yield Section("Failures", [Table("A reader's failure is not held against the provider.", columns, rows)])
+
+
+def _flags(board: Board) -> Iterator[Section]:
+    flags = Counter((row.key.provider, flag) for row in board.rows() for flag in row.facts.get("flags", ()))
+    rows = [
+        [Cell(provider), Cell(flag.replace("_", " "), FLAGS.get(flag, "")), count_cell(count, board.link(provider))]
+        for (provider, flag), count in sorted(flags.items())
+    ]
+    columns = [PROVIDER, Column("What happened", numeric=False), Column("Answers")]
+    if rows:
+        yield Section("Unusual answers", [Table("Each is marked beside its answer.", columns, rows)])
 
 
 def _spend(board: Board) -> Iterator[Section]:

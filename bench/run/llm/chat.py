@@ -19,6 +19,7 @@ class Chat:
     request: Callable[[str, str, Json], Request]  # From a model, a prompt and the reply's schema or None.
     text: Callable[[Raw], str]
     priced_as: str  # The vendor's name in genai-prices.
+    per_million: tuple[float, float] | None = None  # Or the user's own prices.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Model:
         return calls.send(request, lambda raw: read(without_thinking(self.chat.text(raw))))
 
     def typical(self, prompt_chars: int) -> Bill:
-        return Bill(tokens=Tokens(self.chat.priced_as, self.name, input=prompt_chars // 4, output=200))
+        chat = self.chat
+        return Bill(tokens=Tokens(chat.priced_as, self.name, prompt_chars // 4, 200, per_million=chat.per_million))
 
 
 def without_thinking(text: str) -> str:

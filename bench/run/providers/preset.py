@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -78,6 +78,12 @@ class Preset:
     @property
     def paid(self) -> bool:
         return self.typical != FREE
+
+    def with_settings(self, settings: Settings) -> "Preset":
+        tokens = self.typical.tokens
+        if tokens and settings.get("model") != self.settings.get("model"):
+            tokens = replace(tokens, model=str(settings.get("model")))
+        return replace(self, settings=settings, typical=replace(self.typical, tokens=tokens))
 
     def ready(self, workspace: Workspace) -> "Preset":
         return self.prepare(self, workspace) if self.prepare else self

@@ -1,19 +1,26 @@
 """A vendor as this user reaches it: which key, and which address."""
 
 import os
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from bench.errors import UserError
 from bench.run.transport.exchange import Vendor
 
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Account:
     vendor: Vendor
     base_url: str
-    origin: str = ""  # Replaces the scheme, host and port of all the vendor's addresses.
-    key: str = field(default="", repr=False)
+    origin: str  # Replaces the scheme, host and port of all the vendor's addresses.
+    key: str
+    headers: Mapping[str, str]  # These and the params carry the secrets, and are added at the last moment.
+    params: Mapping[str, str]
+    secrets: tuple[str, ...]
 
     def url(self, path: str = "") -> str:
         address = path if "://" in path else self.base_url + path
@@ -32,18 +39,36 @@ def key_var(vendor: Vendor) -> str | None:
     return next((name for name in vendor.key_vars if os.environ.get(name, "").strip()), None)
 
 
+def variables_in(vendor: Vendor) -> list[str]:
+    return VARIABLE.findall(" ".join([*vendor.env_headers.values(), *vendor.env_params.values()]))
+
+
+def missing_vars(vendor: Vendor) -> list[str]:
+    missing = [name for name in variables_in(vendor) if not os.environ.get(name, "").strip()]
+    return [vendor.key_vars[0], *missing] if vendor.key_vars and not key_var(vendor) else missing
+
+
 def open_account(vendor: Vendor) -> Account:
-    name = key_var(vendor)
-    key = os.environ[name].strip() if name else ""
-    if not (key.isascii() and key.isprintable()):
-        raise UserError(f"{name} holds a line break or a character that no key has. Copy the key again.")
-    base_url = _address(vendor.base_url_var) or vendor.base_url
-    return Account(vendor, base_url, _address(f"ASKBENCH_{vendor.name.upper()}_URL"), key)
+    def filled(templates: Mapping[str, str]) -> dict[str, str]:
+        return {name: VARIABLE.sub(lambda found: _secret(found[1]), text) for name, text in templates.items()}
+
+    key, auth = _secret(key_var(vendor) or ""), vendor.auth
+    return Account(
+        vendor,
+        base_url=_address(vendor.base_url_var) or vendor.base_url,
+        origin=_address(f"ASKBENCH_{vendor.name.upper()}_URL"),
+        key=key,
+        headers=filled(vendor.env_headers) | ({auth.header: auth.prefix + key} if key and auth.header else {}),
+        params=filled(vendor.env_params) | ({auth.param: key} if key and auth.param else {}),
+        secrets=(key, *map(_secret, variables_in(vendor))),
+    )
 
 
-def require_key(vendor: Vendor, needed_by: str) -> None:
-    if vendor.key_vars and not key_var(vendor):
-        raise UserError(f"{needed_by} needs a key. Set {vendor.key_vars[0]} in the environment or in .env.")
+def _secret(variable: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise UserError(f"{variable} holds a line break or a character that no key has. Copy the key again.")
+    return value
 
 
 def is_web_address(text: str) -> bool:

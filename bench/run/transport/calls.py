@@ -99,6 +99,9 @@ class Tab:
         except Fault as fault:
             if fault.kind is Kind.JOB_FAILED or fault.status in (404, 410):
                 self._transport.store.delete(submit.key)  # Only now may the job be submitted again.
+            if self.receipts[-1] is submit:  # No result came, so what the job costs is not known.
+                unknown = replace(submit.entry, cost_usd=None, usage={})
+                self.receipts.append(Receipt(key, unknown, submit.replayed))
             raise
 
     def compute(self, identity: Json, work: Callable[[], Json], bill: Bill = FREE) -> Json:
@@ -177,8 +180,10 @@ class Tab:
         return [receipt.entry.cost_usd for receipt in self.receipts if not receipt.replayed]
 
     def _identity(self, request: Request) -> Json:
-        url = self._transport.network.accounts[self._caller.vendor].url(request.path)
-        return [request.method, url, dict(request.params), dict(request.headers), request.body]
+        account = self._transport.network.accounts[self._caller.vendor]
+        params = {**request.params, **account.vendor.env_params}
+        headers = {**request.headers, **account.vendor.env_headers}
+        return [request.method, account.url(request.path), params, headers, request.body]
 
     def _key(self, identity: Json) -> str:
         return cache_key(identity, self._caller.repeat)

@@ -51,12 +51,13 @@ def number(value: Json) -> float | None:
 
 @dataclass(frozen=True)
 class Tokens:
-    vendor: str  # As genai-prices names it.
+    vendor: str  # As genai-prices names it. Empty where no list price applies.
     model: str
     input: int  # All of it, the cached part included.
     output: int  # All of it, thinking included.
     cache_read: int = 0
     cache_write: int = 0
+    per_million: tuple[float, float] | None = None  # The user's own prices for input and output.
 
 
 def billed_model(asked: str, reported: Json) -> str:
@@ -155,4 +156,8 @@ class Vendor:
     base_url_var: str = ""  # The vendor's own variable for another base address.
     concurrency: int | None = None  # The most calls at once that it allows, where that is low.
     per_minute: float | None = None  # Its pace by default, where it asks for one.
+    own: bool = False  # Defined in askbench.yaml, and so never to be sent anything meant for a vendor.
+    # Sent with each request, with every ${VARIABLE} filled from the environment and kept secret.
+    env_headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    env_params: Mapping[str, str] = field(default_factory=dict, hash=False)
     sdk: str = ""  # The SDK that carries its requests; by default, requests does.

@@ -29,10 +29,10 @@ class Arrival:
 class Network:
     def __init__(self, accounts: Iterable[Account], retries: int, rpm: Mapping[str, float]) -> None:
         self.accounts = {account.vendor.name: account for account in accounts}
-        self.secrets = Secrets(account.key for account in self.accounts.values())
+        self.secrets = Secrets(secret for account in self.accounts.values() for secret in account.secrets)
         self.stop = threading.Event()
         self._retries = retries
-        self._paces = {name: Pace(rpm.get(name)) for name in self.accounts}
+        self._paces = {name: Pace(rpm.get(name, account.vendor.per_minute)) for name, account in self.accounts.items()}
         self._wires: dict[str, Wire] = {}
         self._connecting = threading.Lock()
 

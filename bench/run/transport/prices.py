@@ -71,6 +71,10 @@ def usage(bill: Bill) -> dict[str, float]:
 
 
 def _token_price(tokens: Tokens) -> float | None:
+    if tokens.per_million:
+        return (tokens.input * tokens.per_million[0] + tokens.output * tokens.per_million[1]) / 1e6
+    if not tokens.vendor:
+        return None
     from genai_prices import Usage, calc_price
 
     try:

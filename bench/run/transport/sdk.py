@@ -13,7 +13,16 @@ from bench.run.transport.exchange import Raw, Request
 from bench.run.transport.faults import Fault, Kind
 from bench.run.transport.wire import CONNECT_SECONDS, ca_bundle, receive, too_slow
 
-CLIENT_CLASSES = {"openai": "OpenAI"}
+CLIENT_CLASSES = {"openai": "OpenAI", "anthropic": "Anthropic"}
+PLAIN_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "content-length",
+    "user-agent",
+    "anthropic-version",
+}
 
 
 class SdkWire:
@@ -37,12 +46,19 @@ class SdkWire:
     def _new_client(self) -> Any:
         import httpx2
 
+        hooks = [self._strip] if self._account.vendor.own else []
         return getattr(self._sdk, CLIENT_CLASSES[self._account.vendor.sdk])(
-            api_key=self._account.key,
+            api_key=self._account.key or "none",  # Given none, an SDK goes looking for the vendor's.
             base_url=self._account.url(),
             max_retries=0,
-            http_client=httpx2.Client(verify=self._context, follow_redirects=False),
+            http_client=httpx2.Client(verify=self._context, follow_redirects=False, event_hooks={"request": hooks}),
         )
+
+    def _strip(self, request: Any) -> None:
+        """The SDKs add the vendor's organisation and custom headers from the environment, whoever they talk to."""
+        for name in set(request.headers) - PLAIN_HEADERS:
+            del request.headers[name]
+        request.headers.update(self._account.headers)
 
     def _post(self, client: Any, request: Request, timeout: float) -> tuple[Raw, float]:
         import httpx2

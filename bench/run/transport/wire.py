@@ -67,6 +67,11 @@ def receive(
     return Raw(status, text, {name.lower(): value for name, value in headers.items()}), latency_ms
 
 
+def as_parameter(value: object) -> str:
+    """Text for a query string or a header, where true is not spelled True."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def ca_bundle() -> str | None:
     """A company's own certificates, under any of their usual names, so that every library obeys all of them."""
     names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -88,11 +93,11 @@ class RequestsWire:
         import requests
         import urllib3
 
-        url, auth, key = self._account.url(request.path), self._account.vendor.auth, self._account.key
+        url = self._account.url(request.path)
         headers = {"User-Agent": USER_AGENT, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
         headers |= {"Content-Type": "application/json"} if request.body is not None else {}
-        headers |= {**request.headers, **({auth.header: auth.prefix + key} if key and auth.header else {})}
-        params = {**request.params, **({auth.param: key} if key and auth.param else {})}
+        headers |= {**request.headers, **self._account.headers}
+        params = {name: as_parameter(value) for name, value in {**request.params, **self._account.params}.items()}
         body = None if request.body is None else json.dumps(request.body).encode()
         try:
             prepared = requests.Request(request.method, url, headers, data=body, params=params).prepare()

@@ -99,7 +99,7 @@ def test_the_retired_preset_is_an_agent_run_and_says_so(user):
 @pytest.mark.parametrize(
     ("run", "kind", "cost"),
     [
-        (example("exa-agent-failed"), "job_failed", 0),
+        (example("exa-agent-failed"), "job_failed", None),
         (example("exa-agent-completed") | {"stopReason": "budget_reached"}, "truncated", 0.50),
         (example("exa-agent-completed") | {"output": None}, "empty", 0.50),
     ],

@@ -1,0 +1,70 @@
+"""A Python function as a provider: from the question to a dict with `answer`, `sources` or both."""
+
+import hashlib
+import importlib
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from bench.files.yamltext import Document
+from bench.records import Json
+from bench.run.providers.plain import plain_reply
+from bench.run.providers.preset import Preset, Reply, Settings, Workspace
+from bench.run.transport.exchange import Bill, Calls, Vendor
+from bench.run.transport.faults import BadReply, Fault, Kind
+
+
+def function_preset(name: str, config: Document, bill: Bill) -> Preset:
+    target = config.value["providers"][name]["python"]
+
+    def prepare(preset: Preset, _: Workspace) -> Preset:
+        """The user's code is imported only when its provider is asked for."""
+        sys.path.insert(0, str(config.path.resolve().parent))
+        module_name, _colon, function_name = target.partition(":")
+        try:
+            module = importlib.import_module(module_name)
+            function = getattr(module, function_name)
+            # In the cache key, so that editing the module asks afresh.
+            version = hashlib.sha256(Path(module.__file__ or "").read_bytes()).hexdigest()
+        except (Exception, SystemExit) as error:
+            raise config.error(("providers", name, "python"), f"cannot load {target} ({_said(error)}).") from None
+        return replace(preset, ask=partial(ask, function=function, version=version, bill=bill))
+
+    return Preset(name, Vendor(name, own=True), "", _unprepared, {"python": target}, bill, 300, prepare=prepare)
+
+
+def ask(
+    question: str, settings: Settings, calls: Calls, function: Callable[[str], Json], version: str, bill: Bill
+) -> Reply:
+    def work() -> Json:
+        try:
+            result = function(question)
+        except (Exception, SystemExit) as error:
+            raise Fault(Kind.EXCEPTION, _said(error)) from None
+        try:
+            result = json.loads(json.dumps(result))
+        except (TypeError, ValueError):
+            raise BadReply("the function must return plain data") from None
+        parse(result)  # A result in the wrong shape must not be cached.
+        return result
+
+    return parse(calls.compute([settings["python"], version, question], work, bill))
+
+
+def parse(result: Json) -> Reply:
+    if not isinstance(result, dict) or not result.keys() & {"answer", "sources"}:
+        raise BadReply("the function must return a dict with 'answer', 'sources' or both")
+    answers = result.get("answer") is not None or result.get("sources") is None
+    return plain_reply(result.get("answer"), result.get("sources"), answers=answers)
+
+
+def _said(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _unprepared(question: str, settings: Settings, calls: Calls) -> NoReturn:
+    raise AssertionError("prepare replaces this")
