@@ -74,6 +74,13 @@ class QuestionSet:
     instruction: str | None = None  # Replaces our line to answer engines.
     about: str = ""  # Who wrote the questions, and what they are for.
     brand: Brand = Brand()
+    # What a public dataset adds.
+    rubric: str = CORRECTNESS
+    metrics: tuple[str, ...] = ()  # Its own, beside accuracy.
+    headline: str = "accuracy"
+    data_pages: tuple[str, ...] = ()  # Parts of the addresses at which its answers are published.
+    protected: bool = False  # Its text must never be published.
+    for_agents: bool = False  # One search will not answer it.
 
     @property
     def identity(self) -> str:

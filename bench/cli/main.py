@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from keyword import iskeyword
 from typing import NoReturn
 
 from bench import __version__
@@ -14,12 +15,15 @@ from bench.errors import UserError, unknown
 
 COMMANDS = {
     "demo": "run a small real benchmark, with no key and no network",
+    "init": "write a starter question file",
     "check": "validate a run and print its plan and cost; spends nothing",
     "run": "ask the providers, judge the answers and print the leaderboard",
     "grade": "add the verdicts that a run lacks",
     "render": "make a site from stored runs; offline and free",
     "report": "make one file from stored runs; offline and free",
+    "import": "make a run of answers that came from elsewhere",
     "providers": "list the providers, with their keys and prices",
+    "datasets": "list the public question sets",
     "cache": "look at the cache of paid replies, or trim it",
 }
 DONE, INCOMPLETE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -34,7 +38,7 @@ def command_parser(name: str) -> Parser:
     parser = Parser(
         prog=f"askbench {name}", description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.", allow_abbrev=False
     )
-    module = importlib.import_module(f"bench.cli.{name}")
+    module = importlib.import_module(f"bench.cli.{name}{'_' * iskeyword(name)}")
     module.add_arguments(parser)
     parser.set_defaults(command=module.main)
     return parser
