@@ -39,6 +39,7 @@ def finish(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) 
         _warn_of_forgotten_vars(draft, vars)
     entries = _merged([_filled(entry, vars, draft.path) for entry in draft.entries], draft.path)
     _warn_of_shared_ids(entries, draft.path)
+    _warn_of_twin_groups(entries, draft.path)
     instruction = draft.settings.instruction
     return replace(
         draft.settings,
@@ -65,21 +66,23 @@ def _vars(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) -
 
 def _filled(entry: Entry, vars: Mapping[str, str], path: Path) -> Entry:
     written = entry.question
-    text = _normalised(fill(written.text, vars))
+    text = normalised(fill(written.text, vars))
     if not text:
         raise error_at(path, entry.line, "the question is empty. Write it, or remove the entry.")
     filled = replace(
         written,
         text=text,
+        group=normalised(written.group),
         references=_distinct(fill(reference, vars) for reference in written.references),
         urls=_distinct(fill(url, vars) for url in written.urls),
     )
     return Entry(entry.line, filled)
 
 
-def _normalised(text: str) -> str:
-    """A question's identity must not depend on the system that saved it."""
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).strip()
+def normalised(text: str) -> str:
+    """A question's identity must not depend on the system that saved it, or the page it was pasted from."""
+    plain = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\0", "")
+    return unicodedata.normalize("NFC", plain).strip()
 
 
 def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
@@ -122,6 +125,19 @@ def _warn_of_shared_ids(entries: Iterable[Entry], path: Path) -> None:
         elif question.id:
             first_lines[question.id] = line
     _warn_once(shared)
+
+
+def _warn_of_twin_groups(entries: Iterable[Entry], path: Path) -> None:
+    first_spellings: dict[str, str] = {}
+    twins = []
+    for line, question in entries:
+        group = question.group
+        first = first_spellings.setdefault(unicodedata.normalize("NFKC", group).casefold().rstrip("."), group)
+        if first != group:
+            twins.append(
+                f"{path}:{line}: '{excerpt(group)}' is a group apart from '{excerpt(first)}'. Spell them alike"
+            )
+    _warn_once(twins)
 
 
 def _warn_of_forgotten_vars(draft: Draft, vars: Mapping[str, str]) -> None:

@@ -6,40 +6,36 @@ from pathlib import Path
 
 from bench.errors import warn
 from bench.files.drafts import Draft, Entry
-from bench.files.tables import Row, Table, cell_items, read_table
-from bench.files.text import error_at, excerpt
+from bench.files.tables import AUTOMATIC, COLUMN_NAMES, Layout, Row, Table, cell_items, columns_by_role, read_table
+from bench.files.text import excerpt
 from bench.records import Question, QuestionSet
 
-COLUMN_NAMES = {  # Where a table has several, the earliest name wins.
-    "question": ("question", "problem", "prompt", "query", "text", "questions"),
-    "answer": ("answer", "reference", "expected", "target", "answers", "references", "expected answer"),
-    "id": ("id", "question id"),
-    "group": ("group", "category", "topic"),
-    "urls": ("urls", "url", "gold urls"),
-}
+__all__ = ["COLUMN_NAMES", "URL_SEPARATOR", "columns_by_role", "read_draft"]
+
 # A comma can be part of an address, so it separates two only where the next one begins.
 URL_SEPARATOR = re.compile(r"[,;|]?\s+|[,;|](?=https?://)")
+HINTS_AT_ANSWERS = re.compile("answer|expected|reference|truth|response|output", re.IGNORECASE)
+SUMMARY = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
 
 
-def read_draft(path: Path) -> Draft:
-    table = read_table(path)
-    columns = _columns_by_role(table)
-    if table.rows and "question" not in columns:
-        found = excerpt(", ".join(table.columns), 100)
-        raise error_at(path, table.header_line, f"no question column among: {found}. Name one 'question'.")
+def read_draft(path: Path, layout: Layout = AUTOMATIC) -> Draft:
+    table = read_table(path, layout)
+    columns = columns_by_role(table, COLUMN_NAMES, layout)
+    if "answer" not in columns:
+        _warn_of_unused_answers(table, columns)
     entries = tuple(Entry(row.line, _question(row, columns)) for row in table.rows)
+    if entries and SUMMARY.fullmatch(last := entries[-1].question.text.strip()):
+        warn(f"{path}:{entries[-1].line}: '{last}' is asked as a question. If it sums up the table, delete the row.")
     return Draft(path, QuestionSet(path.stem, ()), entries)
 
 
-def _columns_by_role(table: Table) -> dict[str, str]:
-    candidates = {role: table.columns_named(names) for role, names in COLUMN_NAMES.items()}
-    for role in ("question", "answer"):  # A wrong guess at these would change every score.
-        if len(found := candidates[role]) > 1:
-            warn(
-                f"{table.path}:{table.header_line}: the {role} is read from '{found[0]}', not '{found[1]}'. "
-                "If that is wrong, rename the columns."
-            )
-    return {role: found[0] for role, found in candidates.items() if found}
+def _warn_of_unused_answers(table: Table, columns: Mapping[str, str]) -> None:
+    unused = (column for column in table.columns if column not in columns.values())
+    if likely := next(filter(HINTS_AT_ANSWERS.search, unused), None):
+        warn(
+            f"{table.path}:{table.header_line}: no column is read as the answer. "
+            f"If it is '{excerpt(likely)}', name that with --answer-column."
+        )
 
 
 def _question(row: Row, columns: Mapping[str, str]) -> Question:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from bench.files.drafts import Draft, Entry
+from bench.files.limits import within_row_limit
 from bench.files.schemas import validate
 from bench.files.text import excerpt
 from bench.files.variables import PLACEHOLDER
@@ -14,20 +15,31 @@ from bench.files.yamltext import QUOTE_IT, Document, Place, read_yaml
 from bench.records import Brand, Competitor, Json, Question, QuestionSet, Term
 
 BRAND_KEYS = ("ours", "brand_terms", "stale_markers", "competitors")
+SETTING_KEYS = ("groups", "name", "about", "vars", "language", "country", "instruction", *BRAND_KEYS)
 CONFIGURATION_KEYS = ("providers", "provider", "endpoints", "endpoint", "base_url", "api_key", "models")
 GLUED_HASH = re.compile(r"#(\S|\s+\d+$)")  # "#1 in Spain" and "# 9" are seldom comments.
 
 
 def read_draft(path: Path) -> Draft:
-    document = _as_mapping(read_yaml(path))
+    return draft_of(_as_mapping(read_yaml(path)))
+
+
+def has_settings(top: Json) -> bool:
+    """Whether a value says more than a table could. A mistyped key counts, so that it is reported."""
+    if not isinstance(top, dict) or not top.keys() & {"questions", "groups"}:
+        return False
+    return any(get_close_matches(key, (*SETTING_KEYS, *CONFIGURATION_KEYS), cutoff=0.85) for key in top)
+
+
+def draft_of(document: Document) -> Draft:
     _refuse_configuration(document)
     _check_question_texts(document)
     validate(document, "questions")
     entries = tuple(
         Entry(document.line(place), _question(written, group))
-        for place, group, written in _written_questions(document.value)
+        for place, group, written in within_row_limit(_written_questions(document.value), document.path)
     )
-    return Draft(path, _settings(document), entries, _required_vars(document), is_template=True)
+    return Draft(document.path, _settings(document), entries, _required_vars(document), is_template=True)
 
 
 def _as_mapping(document: Document) -> Document:

@@ -1,27 +1,47 @@
 """Question files: see docs/question-files.md."""
 
 import heapq
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bench.errors import UserError
-from bench.files import question_table, question_yaml, tables
+from bench.files import jsontext, question_table, question_yaml, tables
 from bench.files.drafts import Draft, finish
+from bench.files.limits import check_size
+from bench.files.tables import AUTOMATIC, Layout
+from bench.files.text import read_data
 from bench.records import Question, QuestionSet, digest
 
-READERS: dict[str, Callable[[Path], Draft]] = {
-    ".yaml": question_yaml.read_draft,
-    ".yml": question_yaml.read_draft,
-    **dict.fromkeys(tables.READERS, question_table.read_draft),
-}
+YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (*YAML_SUFFIXES, *tables.READERS)
 
 
-def load_questions(path: Path, given: Mapping[str, str] = {}, *, defaults: Mapping[str, str] = {}) -> QuestionSet:
+def load_questions(
+    path: Path, given: Mapping[str, str] = {}, *, defaults: Mapping[str, str] = {}, layout: Layout = AUTOMATIC
+) -> QuestionSet:
     """`given` (from --set) wins over the file's vars, which win over `defaults` (from an earlier run)."""
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
-        raise UserError(f"{path} is not a question file. Name a file that ends in: {', '.join(READERS)}.")
-    return finish(reader(path), given, defaults)
+    return finish(_read_draft(path, layout), given, defaults)
+
+
+def _read_draft(path: Path, layout: Layout) -> Draft:
+    suffix = path.suffix.lower()
+    if suffix not in (*SUFFIXES, *tables.OTHER_SPREADSHEETS):
+        raise UserError(f"{path} is not a question file. Name a file that ends in: {', '.join(SUFFIXES)}.")
+    if suffix in YAML_SUFFIXES:
+        return question_yaml.read_draft(path)
+    if suffix == ".json" and (draft := _json_with_settings(path)):
+        return draft
+    return question_table.read_draft(path, layout)
+
+
+def _json_with_settings(path: Path) -> Draft | None:
+    """JSON may have the structure of a YAML question file. Any other is a table."""
+    check_size(path)
+    text = read_data(path)
+    if not text.lstrip().startswith("{") or jsontext.is_json_lines(text):
+        return None
+    top = jsontext.parse_node(path, text)
+    return question_yaml.draft_of(jsontext.as_document(top)) if question_yaml.has_settings(top.value) else None
 
 
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> tuple[Question, ...]:

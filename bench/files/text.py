@@ -1,6 +1,7 @@
 """Bytes to text, however the file was saved."""
 
 import codecs
+import io
 import re
 from pathlib import Path
 
@@ -14,17 +15,31 @@ BYTE_ORDER_MARKS = {  # UTF-32 comes first: its little-endian mark begins with U
     codecs.BOM_UTF8: "utf-8",
 }
 BINARY_SIGNATURES = (b"PK\x03\x04", b"%PDF-", b"\x89PNG", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
+FENCED = re.compile(r"(\s*)```\w*[ \t]*([\r\n].*[\r\n])```", re.DOTALL)
 
 
 def read_text(path: Path) -> str:
     """The file's text, without a byte-order mark. Line ends stay as they were saved."""
-    data = _read_bytes(path)
+    data = read_bytes(path)
     if data.startswith(BINARY_SIGNATURES):
         raise _not_text(path)
     text = _decode(data, path)
     if "\0" in text:
-        raise _not_text(path)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise error_at(path, line, "a NUL character, so this is not a text file. Delete it, or export as UTF-8 text.")
     return text.lstrip("\ufeff")
+
+
+def read_data(path: Path) -> str:
+    """As read_text, less a Markdown code fence around it all, as pasted from a chat. Lines keep their numbers."""
+    text = read_text(path)
+    fenced = FENCED.fullmatch(text.rstrip())
+    return fenced[1] + fenced[2] if fenced else text
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike str.splitlines, this leaves U+2028 and its like inside their line."""
+    return io.StringIO(text, newline="").readlines()
 
 
 def error_at(path: Path, line: int, message: str) -> UserError:
@@ -37,7 +52,7 @@ def excerpt(text: str, width: int = 60) -> str:
     return flat if len(flat) <= width else flat[: width - 3] + "..."
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():  # Asked outright, because Windows calls reading a folder a permission error.
             raise UserError(f"{path} is a folder. Name a file in it.")

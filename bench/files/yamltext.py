@@ -6,13 +6,14 @@ loader would drop in silence (a repeated key, the text after a `#`) is still the
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bench.errors import UserError, warn
-from bench.files.text import error_at, excerpt, read_text
+from bench.files import limits
+from bench.files.text import error_at, excerpt, read_data
 from bench.records import Json
 
 Place = tuple[str | int, ...]  # The keys and list positions that lead to a value.
@@ -22,6 +23,12 @@ QUOTE_IT = "Put the whole text in quotes."
 LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As YAML counts lines.
 UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+# Within [brackets] a comma ends an item, even the one in 1,000 or March 3, 2019.
+SPLIT_VALUE = re.compile(
+    r"(?<![\d.])\d{1,3},\d{1,3}(?!\d)(,\d{3})*"
+    r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?(st|nd|rd|th)?, ?\d{4}",
+    re.IGNORECASE,
+)
 NULLS = ("null", "Null", "NULL", "~")
 BOOLEANS = {"true": True, "false": False}
 
@@ -60,25 +67,59 @@ class Document:
 
 def read_yaml(path: Path, *, typed: bool = False) -> Document:
     """With `typed`, unquoted numbers, `true`, `false` and `null` mean what they do in JSON."""
-    text = read_text(path)
+    limits.check_size(path)
+    text = read_data(path)
     source = LINE_BREAK.split(text)
     for number, line in enumerate(source, 1):
         if found := UNPRINTABLE.search(line):
             raise error_at(path, number, f"YAML forbids the character U+{ord(found[0]):04X}. Delete it.")
     builder = _Builder(path, source, iter(_events(text, source, path)), typed)
-    try:
-        return Document(path, builder.document(), builder.lines, builder.comments)
-    except RecursionError:
-        raise error_at(path, 1, "lists or mappings are nested too deeply. Check the brackets.") from None
+    return Document(path, builder.document(), builder.lines, builder.comments)
 
 
 def _events(text: str, source: list[str], path: Path) -> list[Event]:
     import yaml
 
     try:
-        return list(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        return list(_within_limits(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), path))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source, path) from None
+
+
+@dataclass(slots=True)
+class _Extent:
+    """How large a value is once its aliases are written out."""
+
+    anchor: str | None = None
+    size: int = 1
+    depth: int = 0
+
+
+def _within_limits(events: Iterable[Event], path: Path) -> Iterator[Event]:
+    """Stop the parser early: a few lines of aliases to aliases can stand for billions of values."""
+    around = [_Extent()]
+    anchored: dict[str | None, _Extent] = {}
+    aliased = 0
+    for event in events:
+        kind, ended = _kind(event), _Extent(size=0)
+        if kind in ("SequenceStart", "MappingStart"):
+            around.append(_Extent(event.anchor, depth=1))
+        elif kind in ("SequenceEnd", "MappingEnd"):
+            ended = around.pop()
+        elif kind == "Scalar":
+            ended = _Extent(event.anchor, size=1 + len(event.value) // 100)  # A long text weighs more.
+        elif kind == "Alias":
+            ended = anchored.get(event.anchor, ended)
+            aliased += ended.size
+        anchored[ended.anchor] = ended
+        around[-1].size += ended.size
+        around[-1].depth = max(around[-1].depth, ended.depth + 1)
+        line = event.start_mark.line + 1
+        if len(around) - 1 + ended.depth > limits.NESTING:
+            raise error_at(path, line, f"this is nested more than {limits.NESTING} deep. Check the brackets.")
+        if aliased > limits.ALIASED_VALUES:
+            raise error_at(path, line, f"aliases repeat more than {limits.ALIASED_VALUES:,} values. Use fewer.")
+        yield event
 
 
 def _syntax_error(error: Any, source: list[str], path: Path) -> UserError:
@@ -147,6 +188,8 @@ class _Builder:
             self.comments[place] = after
         if not event.value:
             return None
+        if not self.typed and after.startswith(","):
+            self.check_comma(event)
         if not self.typed and event.value in NULLS:
             warn(f"{self.path}:{self.lines[place]}: '{event.value}' is read as text. Delete it, or quote it.")
         return _typed(event.value) if self.typed else event.value
@@ -159,6 +202,13 @@ class _Builder:
         if event.style not in ("|", ">") and any(self.is_item(line, event) for line in continuation):
             fix = "Line up the dashes, and close any quotes."
             raise self.error(event, f"the list item below would become part of this text. {fix}")
+
+    def check_comma(self, event: Event) -> None:
+        before = event.value[-20:]
+        for found in SPLIT_VALUE.finditer(before + self.rest_of_line(event.end_mark)[:20]):
+            if found.start() < len(before) < found.end():
+                fix = "Put quotes around the whole value, or around each if they are several."
+                raise self.error(event, f"YAML splits '{found[0]}' at the comma. {fix}")
 
     def is_item(self, line: str, scalar: Event) -> bool:
         """Within quotes, a dash that is indented further than the first line may be the text's own."""

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -120,6 +121,11 @@ def test_duplicates_merge_however_they_were_saved(tmp_path, caplog):
     assert "q.csv:4: the same question as on line 2" in caplog.text
 
 
+def test_what_cannot_be_seen_makes_no_new_question_or_group(tmp_path):
+    found = load(tmp_path, '{"question": "Why\xa0not?\\u0000", "group": "cafe\u0301"}', "q.jsonl")
+    assert (texts(found), found.questions[0].group) == (["Why not?"], "café")
+
+
 def test_reordering_a_file_changes_no_id(tmp_path):
     assert load(tmp_path, "- A?\n- B?").questions == load(tmp_path, "- B?\n- A?").questions[::-1]
 
@@ -133,7 +139,11 @@ def test_reordering_a_file_changes_no_id(tmp_path):
         ("q.yaml", "- question: Q?\n  answer: #fff", "q.yaml:2: YAML drops '#fff'"),
         ("q.yaml", "- question: Q?\n  answer: null", "q.yaml:2: 'null' is read as text"),
         ("q.csv", "id,question\n1,A?\n1,B?", "q.csv:3: the id '1' also labels"),
-        ("q.csv", "text,query\nA,B?", "read from 'query', not 'text'"),
+        ("q.csv", "question,Answer (2024)\nA?,a", "If it is 'Answer (2024)', name that with --answer-column"),
+        ("q.csv", "question,answer\nA?,1\nTotal,1", "q.csv:3: 'Total' is asked as a question"),
+        ("q.csv", "A?,a\nquestion,answer\nB?,b", "q.csv:1: skipped, since the header is on line 2"),
+        ("q.csv", "question,group\nA?,art\nB?,Art", "q.csv:3: 'Art' is a group apart from 'art'"),
+        ("q.txt", "A?\ta\nB?\tb", "q.txt:1: the whole line is asked"),
     ],
 )
 def test_what_may_be_a_mistake_gets_a_warning(tmp_path, caplog, name, text, warning):
@@ -171,6 +181,9 @@ def test_what_may_be_a_mistake_gets_a_warning(tmp_path, caplog, name, text, warn
         ("- !!python/name:os.getcwd", 1, "tags are not allowed"),
         ("- &loop [*loop]", 1, "alias"),
         ("- A?\n- ''", 2, "empty"),
+        ("- question: Q?\n  answer: [1,000]", 2, "splits '1,000' at the comma"),
+        ("- question: Q?\n  answer: [a, $12,500,000 or so]", 2, "splits '12,500,000' at the comma"),
+        ("- question: Q?\n  answer: [March 3, 2019]", 2, "splits 'March 3, 2019' at the comma"),
         ("just words", 1, "list of questions"),
     ],
 )
@@ -201,13 +214,29 @@ def test_typed_yaml_has_numbers_and_booleans_but_no_surprises(tmp_path):
     assert read_yaml(path, typed=True).value["b"] == {"n": [True, "NO", "007", "3", None], "x": 2.5}
 
 
+def test_commas_between_whole_values_are_no_mistake(tmp_path):
+    found = load(tmp_path, '- {question: Who, answer: [1, 200, 2019,2020, "1,000"]}')
+    assert found.questions[0].references == ("1", "200", "2019", "2020", "1,000")
+    (path := tmp_path / "a.yaml").write_text("retry: [429,503]")
+    assert read_yaml(path, typed=True).value == {"retry": [429, 503]}
+
+
+def test_json_can_say_all_that_yaml_can(tmp_path):
+    from_yaml = load(tmp_path, INVOICING)
+    assert load(tmp_path, json.dumps(read_yaml(tmp_path / "q.yaml").value), "q.json") == from_yaml
+    with pytest.raises(UserError, match=r"q\.json:3: .*Did you mean 'brand_terms'"):
+        load(tmp_path, '{\n"questions": ["A?"],\n"brand_term": "x"}', "q.json")
+
+
 PIECES = st.sampled_from(
     [*"{}[]\"',#&*!|>?\t\n\\", "\n  ", "- ", ": ", "a", "question", "groups", "vars", "ours", "answer", "<<"]
 )
 
 
 @seeded
-@given(st.lists(PIECES).map("".join), st.sampled_from(["q.yaml", "q.csv", "q.jsonl"]))
+@given(
+    st.lists(PIECES).map("".join), st.sampled_from(["q.yaml", "q.csv", "q.tsv", "q.jsonl", "q.json", "q.txt", "q.xlsx"])
+)
 def test_any_file_gives_questions_or_a_user_error(tmp_path_factory, text, name):
     try:
         assert load(tmp_path_factory.mktemp("any"), text, name).questions

@@ -68,6 +68,14 @@ def test_two_stray_quotes_do_not_swallow_rows_silently(tmp_path, caplog):
     assert "t.csv:2: quotes join this and the next 2" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "row", ['1,"Who, in 1999, won?\nName one, only.",Ann', '1,Q?,"Ann, Bo\nCy, Di, Ed"', '1,"1,000\n2,000,000",x']
+)
+def test_commas_in_a_cell_of_several_lines_are_not_taken_for_rows(tmp_path, caplog, row):
+    assert len(table(tmp_path, f"id,question,answer\n{row}\n").rows) == 1
+    assert not caplog.text
+
+
 def test_only_a_json_array_of_plain_values_is_several_items():
     assert cell_items(' ["a", 1.10]') == ("a", "1.10")
     assert cell_items("[sic] a") == ("[sic] a",)

@@ -1,0 +1,141 @@
+"""JSON as it was typed: `1.10` stays `1.10`, and every value can tell its line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.files import limits
+from bench.files.text import error_at, excerpt
+from bench.files.yamltext import Document, Place
+from bench.records import Json
+
+PUNCTUATION = re.compile(r"[\s,:]*")
+SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+SURROGATE = re.compile("[\ud800-\udfff]")
+SYNTAX_FIX = "Check the commas, brackets and double quotes here and just above. JSON has no comments."
+
+
+class _Number(str):
+    """A JSON number as it was typed."""
+
+
+def _constant(name: str) -> Json:
+    return None if name == "NaN" else _Number(name)  # NaN is how Python writes a table's empty cell.
+
+
+def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    if len(found := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"an object has the key '{excerpt(key)}' twice. Remove one.")
+    return found
+
+
+_DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_constant, object_pairs_hook=_object)
+
+
+class Node(NamedTuple):
+    """A value, with its place in a text that is known to be valid."""
+
+    path: Path
+    text: str
+    offset: int
+    line: int
+    value: Json
+
+    def children(self) -> dict[str | int, "Node"]:
+        """The values directly within, by key or position. The json module gives no places, so step over them."""
+        found: dict[str | int, Node] = {}
+        is_object = isinstance(self.value, dict)
+        steps = self.value if is_object else range(len(self.value) if isinstance(self.value, list) else 0)
+        previous, end = self, self.offset + 1
+        for step in limits.within_row_limit(steps, self.path):
+            if is_object:
+                _, end = _next_span(self.text, end)
+            start, end = _next_span(self.text, end)
+            line = previous.line + self.text.count("\n", previous.offset, start)
+            found[step] = previous = Node(self.path, self.text, start, line, self.value[step])
+        return found
+
+
+def parse_json(text: str) -> Json:
+    """Raises ValueError, also for what is valid but unusable."""
+    too_deep = ValueError(f"this is nested more than {limits.NESTING} deep. Check the brackets.")
+    try:
+        value = _DECODER.decode(text)
+    except RecursionError:
+        raise too_deep from None
+    if _depth(value) > limits.NESTING:
+        raise too_deep
+    if SURROGATE_ESCAPE.search(text) and (half := SURROGATE.search(as_text(value))):
+        raise ValueError(f"\\u{ord(half[0]):x} is only half of a character. Retype or delete it.")
+    return value
+
+
+def parse_node(path: Path, text: str, line: int = 1, fix: str = SYNTAX_FIX) -> Node:
+    """The whole of a text that begins on this line of the file."""
+    try:
+        value = parse_json(text)
+    except json.JSONDecodeError as error:
+        cause = f"character {error.colno}: {error.msg.removesuffix(' at')}"
+        raise error_at(path, line + error.lineno - 1, f"this is not valid JSON ({cause}). {fix}") from None
+    except ValueError as error:
+        raise error_at(path, line, str(error)) from None
+    offset = len(text) - len(text.lstrip())
+    return Node(path, text, offset, line + text.count("\n", 0, offset), value)
+
+
+def is_json_lines(text: str) -> bool:
+    """Whether one object follows another on the next line, which no single JSON value allows."""
+    return not text.strip() or bool(re.match(r"\s*\{[^\n]*\}[ \t\r]*\n\s*\{", text))
+
+
+def as_document(top: Node) -> Document:
+    """As if the same had been typed in YAML."""
+    return Document(top.path, _as_typed(top.value), dict(_lines(top, ())), {})
+
+
+def as_text(value: Json) -> str:
+    """What a table's cell would hold."""
+    if value is None:
+        return ""
+    return str(value) if isinstance(value, str) else _dumped(value)
+
+
+def _dumped(value: Json) -> str:
+    """As json.dumps, which would put quotes around a _Number."""
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_dumped, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_dumped(key)}: {_dumped(item)}" for key, item in value.items()) + "}"
+    return str(value) if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _as_typed(value: Json) -> Json:
+    if isinstance(value, list):
+        return list(map(_as_typed, value))
+    if isinstance(value, dict):
+        return {key: _as_typed(item) for key, item in value.items()}
+    return None if value is None else as_text(value)
+
+
+def _lines(node: Node, place: Place) -> Iterator[tuple[Place, int]]:
+    yield place, node.line
+    for step, child in node.children().items():
+        yield from _lines(child, (*place, step))
+
+
+def _next_span(text: str, offset: int) -> tuple[int, int]:
+    gap = PUNCTUATION.match(text, offset)
+    start = gap.end() if gap else offset
+    return start, _DECODER.raw_decode(text, start)[1]
+
+
+def _depth(value: Json) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, list | dict)]:
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+        depth += 1
+    return depth

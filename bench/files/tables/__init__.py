@@ -1,0 +1,47 @@
+"""Tables of text, whatever they are about. A new format is a new module, and an entry in READERS."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from bench.errors import UserError
+from bench.files.limits import check_size
+from bench.files.tables.columns import COLUMN_NAMES, columns_by_role
+from bench.files.tables.delimited import read_delimited
+from bench.files.tables.json_rows import cell_items, read_json, read_jsonl
+from bench.files.tables.plain import read_plain
+from bench.files.tables.table import AUTOMATIC, Layout, Row, Table
+from bench.files.tables.workbook import read_workbook
+
+__all__ = [
+    "AUTOMATIC",
+    "COLUMN_NAMES",
+    "OTHER_SPREADSHEETS",
+    "READERS",
+    "Layout",
+    "Row",
+    "Table",
+    "cell_items",
+    "columns_by_role",
+    "read_table",
+]
+
+READERS: dict[str, Callable[[Path, Layout], Table]] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".xlsx": read_workbook,
+    ".json": read_json,
+    ".jsonl": read_jsonl,
+    ".ndjson": read_jsonl,
+    ".txt": read_plain,
+}
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
+
+
+def read_table(path: Path, layout: Layout = AUTOMATIC) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in OTHER_SPREADSHEETS:
+        raise UserError(f"{path}: {suffix} spreadsheets cannot be read. Open it, and save it as .xlsx or .csv.")
+    if suffix not in READERS:
+        raise UserError(f"{path}: not a known kind of table. Save it as one of: {', '.join(READERS)}.")
+    check_size(path)
+    return READERS[suffix](path, layout)

@@ -1,0 +1,80 @@
+"""Which column holds what."""
+
+from collections.abc import Mapping, Sequence
+
+from bench.errors import UserError, unknown
+from bench.files.tables.table import AUTOMATIC, Layout, Table, is_blank
+from bench.files.text import error_at, excerpt
+
+COLUMN_NAMES = {
+    "question": (
+        *("question", "problem", "prompt", "query", "text", "input", "q"),
+        *("questions", "prompts", "queries", "question text", "search query", "user query"),
+    ),
+    "answer": (
+        *("answer", "reference", "expected", "target", "gold", "ground truth", "ideal", "solution", "a"),
+        *("answers", "references", "expected answer", "expected output", "reference answer", "correct answer"),
+        *("gold answer", "golden answer", "golden answers", "response reference"),
+    ),
+    "id": ("id", "question id", "qid", "query id"),
+    "group": ("group", "category", "topic"),
+    "urls": ("urls", "url", "gold urls", "gold url", "source urls", "source url"),
+}
+# A wrong guess at these would change every score, so the user settles any doubt.
+OPTIONS = {"question": "--text-column", "answer": "--answer-column"}
+
+
+def columns_by_role(
+    table: Table, names: Mapping[str, Sequence[str]] = COLUMN_NAMES, layout: Layout = AUTOMATIC
+) -> dict[str, str]:
+    """The column for each role that has one, given each role's usual names, best first.
+
+    No column has two roles: the layout chooses first, then the roles in their order. A table with
+    rows must have a question column, if that is among the roles.
+    """
+    chosen = {role: column for role, column in _chosen_by_user(table, layout).items() if role in names}
+    for role, usual in names.items():
+        free = [column for column in table.columns_named(usual) if column not in chosen.values()]
+        if free and role not in chosen:
+            chosen[role] = _best(table, role, free)
+    if table.rows and "question" in names and "question" not in chosen:
+        fix = "Choose one with --text-column, or add a header row that names one 'question'."
+        raise _error(table, f"no question column among: {excerpt(', '.join(table.columns), 100)}. {fix}")
+    for column in chosen.values():
+        if column in table.flaws:
+            raise UserError(table.flaws[column])
+    return chosen
+
+
+def _chosen_by_user(table: Table, layout: Layout) -> dict[str, str]:
+    if table.is_list or not table.rows:
+        return {}
+    wishes = {"question": layout.text_column, "answer": layout.answer_column}
+    chosen = {role: _column_called(table, name, OPTIONS[role]) for role, name in wishes.items() if name}
+    if len(set(chosen.values())) < len(chosen):
+        raise _error(table, "--text-column and --answer-column name the same column. Change one.")
+    return chosen
+
+
+def _column_called(table: Table, name: str, option: str) -> str:
+    if name in table.columns:
+        return name
+    if found := table.columns_named([name]):
+        return found[0]
+    raise _error(table, f"{option}: {unknown('column', name, map(excerpt, table.columns))}")
+
+
+def _best(table: Table, role: str, candidates: Sequence[str]) -> str:
+    filled = [column for column in candidates if not is_blank(row.cells[column] for row in table.rows)]
+    rivals = filled or candidates[:1]
+    # `question` beside `text` is plain. `answer` beside `expected` is not: it may be some model's answer.
+    if role == "question":
+        rivals = [column for column in table.columns_named([role]) if column in rivals] or rivals
+    if len(rivals) > 1 and role in OPTIONS:
+        either = " or ".join(f"'{column}'" for column in rivals)
+        raise _error(table, f"the {role} could be in {either}. Choose one with {OPTIONS[role]}.")
+    return rivals[0]
+
+
+def _error(table: Table, message: str) -> UserError:
+    return error_at(table.path, table.header_line, message)

@@ -1,0 +1,100 @@
+"""CSV and TSV, with whichever separator the spreadsheet's locale chose."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from bench.errors import warn
+from bench.files.tables.grid import HEAD, Record, header_score, table_from
+from bench.files.tables.table import Layout, Table
+from bench.files.text import error_at, read_data, split_lines
+
+DELIMITERS = ",;\t|"
+DECLARED_DELIMITER = re.compile(rf'"?sep=([{DELIMITERS}])"?[,;\s]*', re.IGNORECASE)  # Excel's first line.
+LONGEST_CELL = 2**31 - 1  # The most that the csv module accepts on every platform.
+
+
+def read_delimited(path: Path, layout: Layout) -> Table:
+    return parse_delimited(path, split_lines(read_data(path)), layout)
+
+
+def parse_delimited(path: Path, lines: Sequence[str], layout: Layout) -> Table:
+    if lines and (declared := DECLARED_DELIMITER.fullmatch(lines[0])):
+        delimiter, lines = declared[1], ["\n", *lines[1:]]
+    else:
+        delimiter = _delimiter(lines, layout, usual="," if path.suffix.lower() == ".csv" else "\t")
+    table = table_from(path, _records(lines, delimiter, path), layout)
+    _warn_of_swallowed_rows(table, lines, delimiter)
+    return table
+
+
+def best_header_score(line: str, layout: Layout) -> int:
+    """How much the line looks like a header of several columns, with any separator."""
+    splits = (_rough_cells(line, delimiter) for delimiter in DELIMITERS)
+    return max((header_score(cells, layout) for cells in splits if len(cells) > 1), default=0)
+
+
+def _delimiter(lines: Sequence[str], layout: Layout, usual: str) -> str:
+    """Only the header decides: titles and cells are full of commas and semicolons of their own."""
+    head = list(islice(filter(str.strip, lines), HEAD))
+
+    def evidence(delimiter: str) -> tuple[int, int, bool]:
+        rows = [_rough_cells(line, delimiter) for line in head]
+        header = max(rows, key=lambda cells: header_score(cells, layout), default=[])
+        return header_score(header, layout), len(header), delimiter == usual
+
+    return max(DELIMITERS, key=evidence)
+
+
+def _rough_cells(line: str, delimiter: str) -> list[str]:
+    """The cells of one line, forgiving any quotes."""
+    csv.field_size_limit(LONGEST_CELL)
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _records(lines: Sequence[str], delimiter: str, path: Path) -> Iterator[Record]:
+    csv.field_size_limit(LONGEST_CELL)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    done = 0
+    try:
+        for cells in reader:
+            yield Record(done + 1, cells)
+            done = reader.line_num
+    except csv.Error:
+        fix = 'Put the whole cell in quotes, and write a quote inside it as "".'
+        raise error_at(path, done + 1, f"a cell opens a quote that does not close at its end. {fix}") from None
+
+
+def _warn_of_swallowed_rows(table: Table, lines: Sequence[str], delimiter: str) -> None:
+    if not table.rows:
+        return
+    separator = _separator(delimiter, lines[table.header_line - 1])
+    for line, cells in table.rows:
+        for position, cell in enumerate(cells.values()):
+            if ("\n" in cell or "\r" in cell) and _hides_rows(cell, position, len(cells), separator):
+                warn(
+                    f"{table.path}:{line}: quotes join this and the next {len(split_lines(cell)) - 1} line(s) "
+                    "into one row. If they are separate rows, remove the stray quotes."
+                )
+                return
+
+
+def _separator(delimiter: str, header: str) -> re.Pattern[str]:
+    """The delimiter as this file writes it between cells, which is not as prose or `1,000` has it."""
+    mark = re.escape(delimiter)
+    if delimiter == "\t" or f"{delimiter} " in header:
+        return re.compile(mark)
+    return re.compile(rf"(?!(?<=\d),\d{{3}}\b){mark}(?! )")
+
+
+def _hides_rows(cell: str, position: int, width: int, separator: re.Pattern[str]) -> bool:
+    """Two stray quotes make valid CSV. What betrays them is that the lines between are shaped like rows."""
+    parts = [part for part in split_lines(cell) if part.strip()]
+    if len(parts) < 2:
+        return False
+    widths = [len(separator.findall(part)) + 1 for part in parts]
+    widths[0] += position
+    widths[-1] += width - position - 1
+    return sum(found >= width for found in widths) * 2 > len(widths)

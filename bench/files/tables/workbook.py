@@ -1,0 +1,119 @@
+"""Excel workbooks (.xlsx). openpyxl is slow to import, so that waits until one is read."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from bench.errors import UserError, unknown
+from bench.files import limits
+from bench.files.tables.cell_formats import shown
+from bench.files.tables.grid import HEAD, Record, find_header, table_from
+from bench.files.tables.table import Layout, Table, folded, is_blank
+from bench.files.text import read_bytes
+
+# openpyxl's, in its read-only mode.
+Book = Any
+Sheet = Any
+Cell = Any
+
+LAST_ROW = 2**20  # Of any sheet.
+
+
+def read_workbook(path: Path, layout: Layout) -> Table:
+    data = read_bytes(path)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and features that are not read.
+            _check_unpacked_size(data, path)
+            records = _chosen_records(data, path, layout)
+    except UserError:
+        raise
+    except Exception as error:  # A damaged workbook fails in zipfile, the XML parser or openpyxl, in any way.
+        fix = "Open it, remove any password, and save it again as .xlsx or .csv."
+        raise UserError(f"{path} is not a readable .xlsx workbook. {fix}") from error
+    # A note beside the table is a column with no name, not a row that is too long.
+    width = max((len(record.cells) for record in records), default=0)
+    for record in records[:HEAD]:
+        record.cells.extend([""] * (width - len(record.cells)))
+    return table_from(path, records, layout)
+
+
+def _check_unpacked_size(data: bytes, path: Path) -> None:
+    """zipfile never unpacks more than a member declares, so the declared sizes can be trusted."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+            limit = limits.UNPACKED_BYTES // limits.MEGABYTE
+            raise UserError(f"{path} unpacks to over the limit of {limit} MB. Save the one sheet as .csv.")
+
+
+def _chosen_records(data: bytes, path: Path, layout: Layout) -> list[Record]:
+    import openpyxl
+
+    # openpyxl gives either a formula or its stored value, and only both tell a blank from a lost value.
+    values, formulas = (
+        openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=stored, keep_links=False)
+        for stored in (True, False)
+    )
+    name = _sheet_called(values, path, layout.sheet) if layout.sheet else _only_sheet(values, path, layout)
+    return list(_records(values[name], formulas[name], path)) if name else []
+
+
+def _sheet_called(book: Book, path: Path, name: str) -> str:
+    names: list[str] = [sheet.title for sheet in book.worksheets]
+    if name in names:
+        return name
+    if alike := [other for other in names if folded(other) == folded(name)]:
+        return alike[0]
+    raise UserError(f"{path}: --sheet: {unknown('sheet', name, names)}")
+
+
+def _only_sheet(book: Book, path: Path, layout: Layout) -> str | None:
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    heads = {str(sheet.title): list(islice(_records(sheet, sheet, path), HEAD + 1)) for sheet in visible}
+    headers = {name: find_header(head[:HEAD], layout) for name, head in heads.items()}
+    with_rows = [name for name, start in headers.items() if start is not None and heads[name][start + 1 :]]
+    candidates = with_rows or [name for name, head in heads.items() if head]
+    if len(candidates) > 1:
+        either = " or ".join(f"'{name}'" for name in candidates)
+        raise UserError(f"{path}: the questions could be on the sheet {either}. Choose one with --sheet.")
+    return candidates[0] if candidates else None
+
+
+def _records(values: Sheet, formulas: Sheet, path: Path) -> Iterator[Record]:
+    for line, rows in enumerate(zip(_rows(values), _rows(formulas), strict=True), 1):
+        if line > LAST_ROW:
+            raise ValueError("more rows than a sheet can have")
+        cells, flaws = [], {}
+        for position, (cell, written) in enumerate(zip(*rows, strict=True)):
+            if flaw := _flaw(cell, written):
+                flaws[position] = f"{path}:{line}: the cell {written.coordinate} {flaw}"
+            cells.append(str(cell.value or written.value) if flaw else _text(cell))
+        while cells and not cells[-1]:
+            cells.pop()
+        if not is_blank(cells):
+            limits.check_width(len(cells), path, line)
+            yield Record(line, cells, flaws)
+
+
+def _rows(sheet: Sheet) -> Any:
+    sheet.reset_dimensions()  # Some programs declare too few rows, and the rest would be lost.
+    return sheet.iter_rows()
+
+
+def _flaw(cell: Cell, written: Cell) -> str:
+    if cell.data_type == "e":
+        return f"shows the error {cell.value}. Mend it or clear it."
+    if written.data_type == "f" and cell.value is None and cell.data_type != "str":  # "str" is a result of "".
+        return "has a formula with no stored value. Open the workbook in a spreadsheet program and save it."
+    return ""
+
+
+def _text(cell: Cell) -> str:
+    if cell.value is None:
+        return ""
+    if isinstance(cell.value, str):
+        return cell.value.replace("_x000D_", "\r")  # Excel's escape, which openpyxl leaves in.
+    return shown(cell.value, cell.number_format or "General")
