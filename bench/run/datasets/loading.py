@@ -1,0 +1,87 @@
+"""From a dataset's name to its questions. No message here quotes a file: BrowseComp's text must not reach a log."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from bench.errors import UserError, unknown, warn
+from bench.files.drafts import Draft, Entry, finish
+from bench.files.tables import Row
+from bench.files.text import read_text
+from bench.records import QuestionSet
+from bench.run.datasets.dataset import Dataset, Form
+from bench.run.datasets.published import DATASETS
+from bench.run.datasets.rows import rows_with
+from bench.run.transport.download import Downloads, NotDownloaded, Progress
+
+
+def load_dataset(name: str, file: Path | None, cache_dir: Path, *, offline: bool, progress: Progress) -> QuestionSet:
+    """From the user's copy, if one is given; else from the publisher, once."""
+    if name not in DATASETS:
+        raise unknown("dataset", name, DATASETS)
+    return load(DATASETS[name], file, Downloads(cache_dir), offline=offline, progress=progress)
+
+
+def load(
+    dataset: Dataset, file: Path | None, downloads: Downloads, *, offline: bool, progress: Progress
+) -> QuestionSet:
+    if file:
+        text, sha256 = read_text(file), hashlib.sha256(file.read_bytes()).hexdigest()
+    else:
+        text, sha256 = _download(dataset, downloads, offline, progress).decode("utf-8-sig"), dataset.sha256
+    origin = file or Path(dataset.name)
+    try:
+        entries = tuple(_entries(dataset, text))
+    except ValueError as error:
+        raise UserError(f"{origin} is not a copy of {dataset.name}: {error}.\nGet one from {dataset.url}") from None
+    if len(entries) != dataset.rows:
+        warn(
+            f"{origin} has {len(entries):,} questions of {dataset.name}, where the publisher has {dataset.rows:,}. "
+            "Its scores may not compare with published ones."
+        )
+    source = "the publisher's file" if sha256 == dataset.sha256 else "a local copy"
+    about = f"{dataset.citation}. Licence: {dataset.licence}. Read from {source}, whose sha256 begins {sha256[:12]}."
+    return finish(Draft(origin, replace(dataset.settings, about=about), entries), {}, {})
+
+
+def is_on_disk(dataset: Dataset, cache_dir: Path) -> bool:
+    return bool(dataset.sha256) and Downloads(cache_dir).has(dataset.sha256)
+
+
+def _download(dataset: Dataset, downloads: Downloads, offline: bool, progress: Progress) -> bytes:
+    if not dataset.sha256:
+        raise UserError(
+            f"{dataset.name} has no fixed address to download it from.\n"
+            f"Export it as CSV from {dataset.url} and name it as {dataset.name}=FILE."
+        )
+    try:
+        return downloads.get(dataset.url, dataset.sha256, offline=offline, progress=progress)
+    except NotDownloaded as reason:
+        raise UserError(
+            f"Cannot get {dataset.name}: {reason}.\nSave a copy of {dataset.url} and name it as {dataset.name}=FILE."
+        ) from None
+
+
+def _entries(dataset: Dataset, text: str) -> Iterator[Entry]:
+    """Raises ValueError, saying why this is not the dataset's file."""
+    form, rows = _recognised(dataset, text)
+    found = False
+    for number, row in enumerate(rows):
+        try:
+            question = form.question(row.cells)
+        except (ValueError, TypeError, RecursionError):
+            raise ValueError(f"row {number + 1} is not written as that dataset's are") from None
+        if question:
+            found = True
+            # Papers and other harnesses know a question by its row, counted from 0. That gives nothing away.
+            yield Entry(row.line, replace(question, id=question.id or str(number)))
+    if not found:
+        raise ValueError("all its rows belong to other tasks")
+
+
+def _recognised(dataset: Dataset, text: str) -> tuple[Form, list[Row]]:
+    for form in dataset.forms:
+        if rows := rows_with(form.columns, text):
+            return form, rows
+    raise ValueError(f"it has no rows with the columns {', '.join(dataset.forms[0].columns)}")
