@@ -1,0 +1,94 @@
+"""askbench import"""
+
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bench import __version__
+from bench.cli import options, values, working
+from bench.cli.console import say
+from bench.cli.main import DONE
+from bench.errors import UserError, warn
+from bench.files import imports
+from bench.files.answer_table import AnswerRow
+from bench.files.questions import load_questions
+from bench.files.revisions import revised
+from bench.files.runfolder import RunFolder
+from bench.files.text import excerpt
+from bench.records import QuestionSet, Run, SetPlan, timestamp
+from bench.render.report.wording import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", type=values.path, metavar="FILE", help="a table with question, provider and answer")
+    add("--out", required=True, type=values.dated_path, metavar="DIR", help="a new folder, or an earlier import's")
+    add("--name", metavar="SET", help="the set's name (default: that of --questions, or of the first file imported)")
+    add("--period", metavar="LABEL", help="the measurement that these answers belong to (default: today, in UTC)")
+    options.add_revision(parser)
+    options.add_vars(parser)
+
+
+def main(args: Namespace) -> int:
+    layout = options.layout(args)  # Of the answers, and not of --questions.
+    rows = [row for path in args.files for row in imports.read_file(path, layout)]
+    folder, now = RunFolder(args.out), timestamp(time.time())
+    with folder.locked():
+        run = _run_in(folder, args.period, now)
+        stored = (answer for _, answer in folder.answers)
+        addition = imports.added(run, stored, rows, _offered_set(args, run, rows), now)
+        [run] = revised([addition.run], args.questions, dict(args.set))
+        run = replace(run, sets=tuple(map(imports.with_judge, run.sets)))
+        imports.store(replace(addition, run=run), folder)
+        again = len(rows) - len(addition.answers)
+        say(f"Imported {counted(len(addition.answers), 'answer')}" + f"; {again:,} already there" * bool(again) + ".")
+        working.report(folder)
+    return DONE
+
+
+def _run_in(folder: RunFolder, period: str | None, now: str) -> Run:
+    run = folder.load() or Run(created_at=now, period=period or now[:10], purpose=imports.IMPORT, sets=(), providers={})
+    if run.purpose != imports.IMPORT:
+        raise UserError(
+            f"{folder.path} holds a run that askbench measured itself. "
+            "Import into another folder, and give both to `askbench render`."
+        )
+    if period and period != run.period:
+        raise UserError(f"{folder.path} holds the period '{run.period}'. Import '{period}' into another folder.")
+    return replace(run, version=__version__)
+
+
+def _offered_set(args: Namespace, run: Run, rows: Sequence[AnswerRow]) -> SetPlan:
+    """The set that new answers join, as this command describes it."""
+    given = dict(args.set)
+    latest = run.sets[-1].set if run.sets else QuestionSet(args.files[0].stem, ())
+    if args.questions:
+        questions = load_questions(args.questions, given, defaults=latest.vars)
+        _warn_of_strangers(rows, questions, args)
+    else:
+        questions = QuestionSet(latest.name, ())
+    questions = replace(questions, name=args.name or questions.name)
+    if earlier := run.plan_of(questions.name):
+        _refuse_other_vars(earlier.set, {**questions.vars, **given})
+    origin = args.questions.name if args.questions else ""
+    return SetPlan(questions, (), origin=origin, given_vars=tuple(name for name in given if name in questions.vars))
+
+
+def _warn_of_strangers(rows: Sequence[AnswerRow], questions: QuestionSet, args: Namespace) -> None:
+    texts = {question.text for question in questions.questions}
+    if strangers := list(dict.fromkeys(row.answer.question for row in rows if row.answer.question not in texts)):
+        warn(
+            f"{args.questions} lacks {counted(len(strangers), 'imported question')}, such as "
+            f"'{excerpt(strangers[0])}'. A question is known by its exact text."
+        )
+
+
+def _refuse_other_vars(earlier: QuestionSet, vars: dict[str, str]) -> None:
+    """Two clients on one template are never pooled."""
+    for name, value in earlier.vars.items():
+        if vars.get(name, value) != value:
+            raise UserError(
+                f"This folder's set '{earlier.name}' has '{value}' as {{{name}}}, not '{vars[name]}'. "
+                "Import into another folder."
+            )
