@@ -1,0 +1,186 @@
+"""The judge that needs no model. The cases here are model-labelled; the agreement test uses people's labels."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bench.render.metrics.rules import grade, holds
+from tests.perf import rules_agreement
+from tests.support.adapters import outside
+
+CASES = (Path(__file__).parents[2] / "cases" / "rule-grader.jsonl").read_text(encoding="utf-8").splitlines()
+ROUNDED = ", rounding errors are allowed."
+BAND = "390 metres (acceptable range: anything between 386 and 394 metres)"
+
+
+def graded(reference, answer, question="What is it?"):
+    return grade(question, [reference], answer).grade
+
+
+@pytest.mark.parametrize("case", [json.loads(line) for line in CASES], ids=lambda case: case["answer"])
+def test_each_listed_case_gets_its_grade_and_a_short_reason(case):
+    found = grade(case["question"], case["references"], case["answer"])
+    assert found.grade == case["grade"]
+    assert 0 < len(found.reason) < 130
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        ("Łódź", "It is in LODZ.", "It is in Lublin."),
+        ("Velmora", "See [Velmora](https://a.example/x).", "See [this](https://a.example/Velmora)."),
+        ("art", "It is _art_.", "It is a party."),
+        ("os.path.join", "Call `os.path.join()`.", "Call `os.getcwd()`."),
+        ("C++", "It is written in C++.", "It is written in C#."),
+        ("sha256", "It uses SHA-256.", "It uses sha512."),
+        ("Marlow Quill", "It was built byMarlow Quill1.", "It was built by Marlow Finch."),
+        ("Marlow Quill", "Quill built it in the spring.", "Edith Quill built it in the spring."),
+        ("Marlow Ansel Quill", "It was M. Quill.", "It was Marlow."),
+        ("Edith Brenholm", "It was Edith Brenholme.", "It was Edith Brandt."),
+        ("Henry VIII", "King Henry VIII did.", "King Henry VII did."),
+        ("New Mexico", "In New Mexico.", "In Mexico."),
+        ("Bolzano, Italy", "In Bolzano.", "In Turin, Italy."),
+        ("Brazil, Colombia and Ecuador", "Ecuador, Colombia and Brazil.", "Ecuador, Peru and Brazil."),
+        ("tramp steamer (or collier)", "A collier.", "A ferry."),
+        ("a small cannon", "A kind of cannon.", "A small lever."),
+        ("Москва", "Это МОСКВА.", "Это Казань."),
+        ("東京", "首都は東京です。", "首都は京都です。"),
+        ("서울", "수도는 서울입니다.", "수도는 부산입니다."),
+        ("दिल्ली", "राजधानी दिल्ली है।", "राजधानी मुंबई है।"),
+    ],
+)
+def test_words_and_names_match_however_they_are_written(reference, right, wrong):
+    assert (graded(reference, right), graded(reference, wrong)) == ("correct", "incorrect")
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        ("125", "One hundred and twenty-five.", "One hundred and twenty."),
+        ("5", "There are 5.", "There are 5.4."),
+        ("5", "It has ٥.", "It opened on 5 May 1887."),
+        ("15th place", "She came fifteenth.", "She came fifth."),
+        ("120k", "120,300", "113,000"),
+        ("$2.5 billion", "$2,500m", "$2.5m"),
+        ("2.5", "2½ cups", "25 cups"),
+        ("12.4%", "12.43 per cent", "12.5%"),
+        ("390 metres", "390 m", "390 feet"),
+        (BAND, "About 393 m.", "About 385 m."),
+        (f"-$82 thousand{ROUNDED}", "A loss of $82,000.", "$82,000"),
+        (f"5.47%{ROUNDED}", "5.5%", "5%"),
+        ("7.43\nA marginal error of 0.01 is allowed.", "7.44", "7.45"),
+        ("200\nA marginal error of 1% is allowed.", "202", "203"),
+        ("The results between $1700 to $1750 million are considered correct.", "$1.72 billion", "$1.72 million"),
+        ("The results between 20 to 10 are considered correct.", "15", "21"),
+        ("1979 to 1980", "In 1979–80.", "In 1979."),
+        ("Apollo 11", "Apollo eleven.", "Gemini 11."),
+        ("4 May 1887", "1887-05-04", "1887-04-05"),
+        ("4 May 1887", "The fourth of May, 1887.", "The fourth of May, 1888."),
+        ("May 14, 1887", "14/05/1887", "15/05/1887"),
+        ("May 1887", "On 4 May 1887.", "In June 1887."),
+        ("1887", "It opened on May 4, 18872.", "It seats 18872."),
+    ],
+)
+def test_numbers_and_dates_match_by_value(reference, right, wrong):
+    assert (graded(reference, right), graded(reference, wrong)) == ("correct", "incorrect")
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer", "expected"),
+    [
+        ("When did it open?", "4 May 1887", "In May 1887.", "correct"),
+        ("On what day did it open?", "4 May 1887", "In May 1887.", "incorrect"),
+        ("What was the revenue, in thousands?", "$242263", "$242.263 million", "correct"),
+        ("Which version added it?", "3.10", "Python 3.1 did.", "incorrect"),
+        ("Which is older, Velmora or Brenholm?", "Velmora", "Velmora is older than Brenholm.", "correct"),
+        ("Which is older, Velmora or Brenholm?", "Velmora", "Brenholm is older than Velmora.", "incorrect"),
+        ("How many did she win in season 4?", "4", "How many did she win in season 4?", "incorrect"),
+    ],
+)
+def test_the_question_settles_what_is_enough(question, reference, answer, expected):
+    assert graded(reference, answer, question) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("", "not_attempted"),
+        ("Unknown.", "not_attempted"),
+        ("I don’t know.", "not_attempted"),
+        ("The search results do not mention Velmora.", "not_attempted"),
+        ("I'm not sure, but I think it is Velmora.", "correct"),
+        ("I'm not sure, but I think it is Brenholm.", "incorrect"),
+        ("Return None if it cannot be found.", "incorrect"),
+        ("Raise LookupError if the context does not contain a value.", "incorrect"),
+    ],
+)
+def test_only_a_refusal_is_not_attempted(answer, expected):
+    assert graded("Velmora", answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("reference", "present", "absent"),
+    [
+        ("Inés Varga-Holt", "**INES Varga Holt**", "Varga-Holt"),
+        ("art", "art", "party"),
+        ("MacPherson", "Macpherson", "Pherson"),
+        ("5", "five", "25, 5.5, -5, twenty-five and [5]"),
+        ("120,400,000", "$120.4 million", "$120.4 billion"),
+        ("12.45%", "0.1245", "12.4%"),
+        ("4 May 1887", "May 4th, 1887", "14 May 1887"),
+        ("4 May 1887", "04/05/1887", "May 1887"),
+        (f"$4,836 million{ROUNDED}", "4.836 billion", "4,837 million"),
+        ("The results between 2.80% to 2.90% are considered correct.", "2.86%", "2.96%"),
+        ("東京", "首都は東京です", "京都"),
+    ],
+)
+def test_a_long_text_holds_only_a_whole_reference(reference, present, absent):
+    filler = "The tide came in over the flats. " * 400
+    assert holds(f"{filler}{present}. {filler}", [reference])
+    assert not holds(f"{filler}{absent}. {filler}", [reference])
+
+
+@pytest.mark.parametrize("piece", ["9", "1,", "[", "](", "one hundred ", "\u0301\u0323", "A "])
+def test_a_huge_answer_of_any_shape_is_graded_by_its_conclusion(piece):
+    assert graded("4 May 1887", piece * 200_000 + "\nIt opened on 1887-05-04.") == "correct"
+
+
+TEXTS = st.text() | st.lists(st.sampled_from([*"019.,-/$%()² ", "may ", "one ", " or ", "million"])).map("".join)
+
+
+@given(TEXTS, st.lists(TEXTS, max_size=3), TEXTS)
+def test_any_input_gets_a_grade(question, references, answer):
+    assert grade(question, references, answer).grade in {"correct", "incorrect", "not_attempted"}
+    assert holds(answer, references) in {True, False}
+
+
+@given(st.integers(-(10**20), 10**20))
+def test_a_whole_number_matches_itself_and_not_its_neighbour(number):
+    assert graded(str(number), f"It is {number:,}.") == "correct"
+    assert graded(str(number), f"It is {number + 1:,}.") == "incorrect"
+    assert holds(f"It is {number:,}.", [str(number)])
+
+
+@given(st.dates().filter(lambda day: 1000 <= day.year < 3000), st.sampled_from(["%F", "%B %d, %Y", "%d %b %Y"]))
+def test_a_date_matches_in_any_notation(day, notation):
+    reference, answer = f"{day.day} {day:%B %Y}", f"It was {day:{notation}}."
+    assert graded(reference, answer) == "correct"
+    assert holds(answer, [reference])
+
+
+def test_the_rules_agree_with_people():
+    outcomes, _ = rules_agreement.judge(outside("data/human-judgements.jsonl"))
+    assert rules_agreement.agreement(outcomes).value >= 0.915
+    assert rules_agreement.kappa(outcomes) >= 0.78
+    assert rules_agreement.false_passes(outcomes).value <= 0.06
+
+
+def test_simpleqa_references_pass_and_its_questions_do_not():
+    with outside("data/simpleqa_full_dataset.csv").open(encoding="utf-8", newline="") as file:
+        rows = [(row["problem"], row["answer"]) for row in csv.DictReader(file)]
+    assert sum(graded(wanted, f"It is {wanted}.", asked) != "correct" for asked, wanted in rows) <= 1
+    assert not any(graded(wanted, asked, asked) == "correct" for asked, wanted in rows)
