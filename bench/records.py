@@ -10,6 +10,7 @@ Json = Any
 
 FORMAT = 1
 RULES = "rules"  # The judge that needs no model. It writes no verdicts: render computes them.
+NO_READER = "none"  # The searches are stored, and nobody writes an answer from them.
 CORRECTNESS = "correctness"  # The verdict that compares an answer with its references.
 GRADES = ("correct", "incorrect", "not_attempted")
 
@@ -241,6 +242,10 @@ class Run:
     reader: str = ""  # Empty while no provider needs one.
     reader_budget: int = 0
     prompts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def protected(self) -> bool:
+        return any(plan.set.protected for plan in self.sets)
 
     def plan_of(self, name: str) -> SetPlan | None:
         return next((plan for plan in self.sets if plan.set.name == name), None)

@@ -8,8 +8,8 @@ from bench.cli import options, values, working
 from bench.cli.console import say
 from bench.files.revisions import revised
 from bench.files.runfolder import RunFolder
-from bench.run.choices import graded_by, with_prompts
 from bench.run.crew import Crew
+from bench.run.judging import judged
 from bench.run.plan import make_plan
 from bench.run.transport.store import Store
 
@@ -26,9 +26,9 @@ def main(args: Namespace) -> int:
     catalog = options.catalog(args)
     folder = RunFolder(args.folder.parent if args.folder.name == "answers.jsonl" else args.folder)
     with folder.locked():
-        [run] = revised([folder.require()], args.questions, dict(args.set))
-        plans = tuple(graded_by(plan, args.judge) for plan in run.sets)
-        run = replace(run, sets=plans, prompts=with_prompts(run.prompts, plans))
+        [run] = revised([folder.require()], args.questions, dict(args.set), options.layout(args))
+        plans, prompts = judged(run.sets, options.judging(args), run.prompts)
+        run = replace(run, sets=plans, prompts=prompts)
         crew = Crew(run, {}, catalog, options.terms(args), Store(config.cache_dir()))
         plan = make_plan(crew, folder)
         if plan.empty:

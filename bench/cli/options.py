@@ -1,11 +1,17 @@
 """Options that several commands share."""
 
+import re
 from argparse import ArgumentParser, Namespace
 
 from bench import config
 from bench.cli import values
+from bench.errors import UserError
+from bench.files.tables import Layout
+from bench.files.text import read_text
 from bench.run.catalog import Catalog, build_catalog
 from bench.run.crew import Terms
+from bench.run.judges.correctness import lacks
+from bench.run.judging import EVERY_SET, Judging
 
 
 def add_vars(parser: ArgumentParser) -> None:
@@ -21,19 +27,56 @@ def add_vars(parser: ArgumentParser) -> None:
 
 def add_revision(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--questions",
-        type=values.path,
-        metavar="FILE",
-        help="take newer references and brand settings from here",
+        "--questions", type=values.path, metavar="FILE", help="take newer references and brand settings from here"
     )
+    add_layout(parser)
+
+
+def add_layout(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("where a table is ambiguous").add_argument
+    add("--text-column", default="", metavar="NAME", help="the column that holds the question")
+    add("--answer-column", default="", metavar="NAME", help="the column that holds the answer")
+    add("--sheet", default="", metavar="NAME", help="the sheet of a workbook")
+
+
+def layout(args: Namespace) -> Layout:
+    return Layout(args.text_column, args.answer_column, args.sheet)
 
 
 def add_judging(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument_group("judging").add_argument
+    add(
         "--judge",
-        metavar="J",
+        action="append",
+        default=[],
+        metavar="[SET=]J",
         help="VENDOR:MODEL, or rules, which needs no key (default: a model, if a key is set)",
     )
+    add(
+        "--judge-prompt",
+        action="append",
+        default=[],
+        metavar="[SET=]FILE",
+        help="a paper's own template, with its placeholders and reply format; 'default' goes back to ours",
+    )
+
+
+def judging(args: Namespace) -> Judging:
+    templates = {name: _template(file) for name, file in _by_set(args.judge_prompt).items()}
+    return Judging(_by_set(args.judge), templates)
+
+
+def _by_set(words: list[str]) -> dict[str, str]:
+    return dict(values.pair(word) if re.match(r"[^=:/\\]+=", word) else (EVERY_SET, word) for word in words)
+
+
+def _template(file: str) -> str:
+    if file == "default":
+        return ""
+    text = read_text(values.path(file))
+    if lacking := lacks(text):
+        raise UserError(f"{file} has no placeholder for {lacking}. Add one.")
+    return text
 
 
 def add_terms(parser: ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bench.records import SetPlan
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import counted, dollars
 from bench.run.crew import Crew, Party
@@ -19,6 +20,7 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
             (each.repeats, "repeat"),
         )
         yield Note(f"{each.set.name}: {' x '.join(counted(*size) for size in sizes)}")
+        yield from _set_notes(crew, each)
     busy = [party for party in crew.parties if party.role == "provider" or _counts(plan, party) != [0, 0, 0]]
     columns = [
         *(Column(label, numeric=False) for label in ("Who", "Role", "Key")),
@@ -32,6 +34,18 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
     if unpriced and crew.terms.max_cost is not None:
         yield Note("--max-cost cannot count a price that is unknown, so the real spend may pass it.", warning=True)
     yield from _vendor_notes(crew)
+
+
+def _set_notes(crew: Crew, plan: SetPlan) -> Iterator[Note]:
+    unreferenced = sum(not question.references for question in plan.set.questions)
+    if unreferenced and plan.set.has_references:
+        yield Note(
+            f"With no reference, {counted(unreferenced, 'question')} will be asked but not graded.", warning=True
+        )
+    searches = [name for name in plan.providers if name in crew.presets and crew.presets[name].kind == "search"]
+    if plan.set.for_agents and searches:
+        text = f"{plan.set.name} is meant for research agents. One search by {', '.join(searches)} will miss most."
+        yield Note(f"warning: {text}", warning=True)
 
 
 def key_cell(vendor: Vendor) -> Cell:

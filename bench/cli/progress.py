@@ -38,6 +38,25 @@ def progress() -> Iterator[Callable[[Tally], None]]:
         yield lambda tally: bar.update(task, completed=tally.finished, total=tally.expected, description=status(tally))
 
 
+@contextmanager
+def download_progress(name: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Shows nothing unless a download really starts."""
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    shown = sys.stderr.isatty()
+    with Progress(
+        BarColumn(), DownloadColumn(), console=console(stderr=True), transient=True, disable=not shown
+    ) as bar:
+
+        def show(received: int, total: int | None) -> None:
+            if not bar.task_ids:
+                say(f"Downloading {name} from its publisher.")
+                bar.add_task(name)
+            bar.update(bar.task_ids[0], completed=received, total=total)
+
+        yield show
+
+
 def summary(tally: Tally) -> str:
     parts = [
         f"{tally.answers:,}/{tally.answers_planned:,} answers done" * bool(tally.answers_planned),

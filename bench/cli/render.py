@@ -52,5 +52,5 @@ def main(args: Namespace) -> int:
 
 def report_of(paths: Sequence[Path], args: Namespace) -> Report:
     stored = [open_run(path) for path in paths]
-    runs = revised([each.run for each in stored], args.questions, dict(args.set))
+    runs = revised([each.run for each in stored], args.questions, dict(args.set), options.layout(args))
     return build_report(study([replace(each, run=run) for each, run in zip(stored, runs, strict=True)]))

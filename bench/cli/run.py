@@ -25,18 +25,32 @@ from bench.run.transport.store import Store
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("sets", nargs="*", metavar="SET", help="a question file (YAML, CSV, JSONL) or a bundled set")
+    add(
+        "sets",
+        nargs="*",
+        metavar="SET",
+        help="a question file, a bundled set, a dataset, or DATASET=FILE for your copy of one",
+    )
     add("--out", metavar="DIR", help="the run folder; one that exists is resumed (default: runs/<set>-{date})")
     add(
         "--providers",
-        "--samplers",
         "--systems",
         "--engine",
         nargs="+",
         action="extend",
+        default=[],
         metavar="P",
         help="who to ask, or all (default: the search providers whose key is set)",
     )
+    add(
+        "--samplers",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="P",
+        help="the same; with no SET, on simpleqa frames",
+    )
+    add("--datasets", nargs="+", action="extend", default=[], metavar="NAME", help="more SETs")
     add("--model", type=values.pair, action="append", default=[], metavar="P=M", help="give provider P the model M")
     add(
         "--corpus",
@@ -47,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--reader",
         metavar="R",
-        help="who writes an answer from search results: VENDOR:MODEL, or the keyless extract",
+        help="who writes an answer from search results: VENDOR:MODEL, the keyless extract, or none",
     )
     add(
         "--reader-budget",
@@ -124,9 +138,13 @@ class Ready:
 
 
 def sets_of(args: Namespace) -> Sequence[SetPlan]:
-    sets = load_sets(args.sets, dict(args.set), args.country, args.language)
+    config.load_dotenv()
+    words = [*args.sets, *values.names(args.datasets)] or ["simpleqa", "frames"] * bool(args.samplers)
+    sets = load_sets(words, args)
     if args.questions:
-        return revised([Run(created_at="", period="", sets=tuple(sets), providers={})], args.questions, {})[0].sets
+        return revised(
+            [Run(created_at="", period="", sets=tuple(sets), providers={})], args.questions, {}, options.layout(args)
+        )[0].sets
     return sets
 
 
@@ -143,7 +161,7 @@ def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Read
     catalog = options.catalog(args)
     workspace = Workspace(config.cache_dir(), args.corpus)
     store = Store(workspace.cache_dir)
-    wanted, presets = intended_run(sets, choices(args), catalog.presets, workspace, earlier, time.time())
+    wanted, presets = intended_run(sets, choices(args), catalog, workspace, earlier, time.time())
     run = continued(earlier, wanted, [plan.set for plan in sets]) if earlier else wanted
     crew = Crew(wanted, presets, catalog, options.terms(args, retry_errors=args.retry_errors), store)
     return Ready(run, crew, make_plan(crew, folder if earlier else None))
@@ -151,14 +169,14 @@ def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Read
 
 def choices(args: Namespace) -> Choices:
     return Choices(
-        providers=values.names(args.providers),
+        providers=values.names(args.providers + args.samplers),
         groups=tuple(args.group),
         repeats=args.repeats,
         limit=args.limit,
         seed=args.seed,
         reader=args.reader,
         reader_budget=args.reader_budget,
-        judge=args.judge,
+        judging=options.judging(args),
         max_age=0 if args.fresh or args.clean else args.max_age,
         period=args.period,
         purpose=DRY_RUN if args.dry_run else args.purpose,

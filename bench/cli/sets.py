@@ -1,29 +1,33 @@
 """From the words that name SETs to the sets themselves."""
 
-from collections.abc import Mapping, Sequence
+from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from bench import config
 from bench.bundled import bundled
+from bench.cli import options
+from bench.cli.progress import download_progress
 from bench.errors import UserError, unknown, warn
 from bench.files.questions import load_questions
 from bench.records import QuestionSet, SetPlan
+from bench.run.datasets import DATASETS, load_dataset
 
 BUNDLED = {"demo": "demo.yaml"}
 
 
-def load_sets(
-    words: Sequence[str], given: Mapping[str, str], country: str | None, language: str | None
-) -> list[SetPlan]:
+def load_sets(words: Sequence[str], args: Namespace) -> list[SetPlan]:
     if not words:
-        raise UserError(f"Name a question file, or a bundled set ({', '.join(BUNDLED)}).")
-    plans = [_load(word, given) for word in dict.fromkeys(words)]
+        raise UserError(f"Name a question file, a bundled set ({', '.join(BUNDLED)}) or one of `askbench datasets`.")
+    given = dict(args.set)
+    plans = [_load(word, args) for word in dict.fromkeys(words)]
     names = [plan.set.name for plan in plans]
     for name in (name for name in names if names.count(name) > 1):
         raise UserError(f"Two of these sets are called '{name}'. Rename one file, or give it another `name:`.")
     for name in given.keys() - {name for plan in plans for name in plan.set.vars}:
         warn(f"--set {name} does nothing: no set has {{{name}}} in it.")
-    return [replace(plan, set=_located(plan.set, country, language)) for plan in plans]
+    return [replace(plan, set=_located(plan.set, args.country, args.language)) for plan in plans]
 
 
 def _located(questions: QuestionSet, country: str | None, language: str | None) -> QuestionSet:
@@ -33,13 +37,19 @@ def _located(questions: QuestionSet, country: str | None, language: str | None) 
     return replace(questions, country=(country or questions.country).upper(), language=language)
 
 
-def _load(word: str, given: Mapping[str, str]) -> SetPlan:
-    path = Path(word).expanduser()
+def _load(word: str, args: Namespace) -> SetPlan:
+    path, given = Path(word).expanduser(), dict(args.set)
+    name, _, copy = word.partition("=")
+    if name in DATASETS and not path.is_file():
+        with download_progress(name) as show:
+            file = Path(copy).expanduser() if copy else None
+            dataset = load_dataset(name, file, config.cache_dir(), offline=args.offline, progress=show)
+        return SetPlan(dataset, (), origin=f"{name}={file.name}" if file else name)
     if word in BUNDLED and not path.is_file():
         path, origin = bundled("questions") / BUNDLED[word], word
-    elif path.exists() or path.suffix or len(path.parts) > 1:
+    elif path.exists() or (not copy and (path.suffix or len(path.parts) > 1)):
         origin = path.name
     else:
-        raise UserError(f"There is no file '{word}'. {unknown('set', word, BUNDLED)}")
-    questions = load_questions(path, given)
+        raise UserError(f"There is no file '{word}'. {unknown('set', name, [*BUNDLED, *DATASETS])}")
+    questions = load_questions(path, given, layout=options.layout(args))
     return SetPlan(questions, (), origin=origin, given_vars=tuple(name for name in given if name in questions.vars))

@@ -40,16 +40,16 @@ def work(crew: Crew, plan: Plan, folder: RunFolder) -> int:
         return INCOMPLETE
     if not plan.empty:
         say(f"{summary(tally)}.")
-    _report(folder)
+    report(folder)
     if troubles := tally.troubles():
         say("\n".join([*troubles, RESUME]))
     return INCOMPLETE if troubles else DONE
 
 
-def _report(folder: RunFolder) -> None:
-    report = build_report(study([open_run(folder.path)]))
-    print_report(report, console())
+def report(folder: RunFolder) -> None:
+    built = build_report(study([open_run(folder.path)]))
+    print_report(built, console())
     try:
-        write_output(folder.path, site_files(report, ["md"]))
+        write_output(folder.path, site_files(built, ["md"]))
     except (UserError, OSError) as error:
         warn(f"The run is stored, but report.md was not written: {error}")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bench.errors import UserError, unknown
 from bench.files.questions import load_questions
+from bench.files.tables import Layout
 from bench.files.variables import fill_brand
 from bench.records import Brand, Question, QuestionSet, Run, SetPlan
 
 
-def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str]) -> list[Run]:
+def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], layout: Layout = Layout()) -> list[Run]:
     """The file goes to the sets of its name; or else to those that it shares questions with."""
     plans = [plan for run in runs for plan in run.sets]
     if path is None:
@@ -19,7 +20,7 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str]) ->
             raise unknown("var", name, known)
         return [replace(run, sets=tuple(_with_vars(plan, given) for plan in run.sets)) for run in runs]
     # Filled as they were when asked, or the questions would not be the same ones.
-    files = {plan.set.identity: load_questions(path, {**given, **plan.set.vars}) for plan in plans}
+    files = {plan.set.identity: load_questions(path, {**given, **plan.set.vars}, layout=layout) for plan in plans}
     targets = (
         {plan.set.identity for plan in plans if plan.set.name == files[plan.set.identity].name}
         or {plan.set.identity for plan in plans if _texts(plan.set) & _texts(files[plan.set.identity])}
@@ -29,7 +30,7 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str]) ->
         raise UserError(f"{path} has none of this run's questions. A question is known by its exact text.")
 
     def revise(plan: SetPlan) -> SetPlan:
-        return _with_file(plan, files[plan.set.identity], path, given) if plan.set.identity in targets else plan
+        return _with_file(plan, files[plan.set.identity], path, given, layout) if plan.set.identity in targets else plan
 
     return [replace(run, sets=tuple(map(revise, run.sets))) for run in runs]
 
@@ -40,7 +41,7 @@ def _with_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:
     return replace(plan, set=replace(plan.set, brand=fill_brand(plan.set.brand, {**plan.set.vars, **given})))
 
 
-def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str, str]) -> SetPlan:
+def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str, str], layout: Layout) -> SetPlan:
     newer = {question.text: question for question in file.questions}
     has_references = file.has_references
 
@@ -54,7 +55,7 @@ def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str,
         return _with_vars(plan, given)
     # An edit to the file's own vars counts, except where the run overrode them too.
     overridden = {name: plan.set.vars[name] for name in plan.given_vars}
-    edited = load_questions(path, {**overridden, **given}, defaults=plan.set.vars)
+    edited = load_questions(path, {**overridden, **given}, defaults=plan.set.vars, layout=layout)
     brand = edited.brand if edited.vars == plan.set.vars else fill_brand(edited.brand, edited.vars)
     return replace(plan, set=replace(plan.set, brand=brand))
 

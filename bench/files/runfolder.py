@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bench.errors import UserError
+from bench.errors import UserError, warn
 from bench.files.codec import decode, encode
 from bench.files.log import Log
 from bench.files.output import remove_output, write_atomically
@@ -42,7 +42,16 @@ class RunFolder:
         raise UserError(f"There is no run in {self.path}. Give the folder that `askbench run` wrote.")
 
     def save(self, run: Run) -> None:
+        if run.protected:
+            self._keep_out_of_git()
         write_atomically(self.manifest, encode(run, indent=1))
+
+    def _keep_out_of_git(self) -> None:
+        warn(f"{self.path} and the cache will hold text that its authors ask never to be published. Share neither.")
+        ignore = self.path / ".gitignore"
+        lines = ignore.read_bytes().splitlines() if ignore.exists() else []
+        if b"*" not in lines:
+            ignore.write_bytes(b"\n".join([*lines, b"*", b""]))
 
     def clean(self) -> None:
         """Remove the run, and nothing else that the folder holds."""

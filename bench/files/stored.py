@@ -9,6 +9,8 @@ from bench.files.log import Log
 from bench.files.runfolder import RunFolder
 from bench.records import Answer, Provider, Question, QuestionSet, Run, SetPlan, Verdict
 
+PROTECTED = ("browsecomp",)  # An answers file that has lost its run.json must not lose this too.
+
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -51,7 +53,11 @@ def run_behind(answers: Log[Answer]) -> Run:
     if not questions:
         raise UserError(f"{answers.path} holds no answers. Give a folder that `askbench run` wrote.")
     plans = (
-        SetPlan(QuestionSet(name, tuple(asked.values())), tuple(repeats[name]), max(repeats[name].values()))
+        SetPlan(
+            QuestionSet(name, tuple(asked.values()), protected=name in PROTECTED),
+            tuple(repeats[name]),
+            max(repeats[name].values()),
+        )
         for name, asked in questions.items()
     )
     providers = {name: Provider("", "") for of_set in repeats.values() for name in of_set}

@@ -65,8 +65,8 @@ def _pooled(period: str, parts: Sequence[Part], headlines: Sequence[Headline]) -
 
     measured = [part for part in parts if part.context.run.purpose not in NOT_A_MEASUREMENT]
     planned: Counter[str] = Counter()
-    for plan in (part.context.plan for part in measured or parts):
-        planned |= Counter({question.text: plan.repeats for question in plan.set.questions})
+    for part in measured or parts:
+        planned |= _planned(part)
     asked = Counter(row.key.question for row in rows)
     useful = Counter(row.key.question for row in rows if usable(row)) & planned
     return Measurement(
@@ -76,6 +76,13 @@ def _pooled(period: str, parts: Sequence[Part], headlines: Sequence[Headline]) -
         unasked=(planned - asked).total(),
         partial=not measured or 2 * useful.total() < planned.total(),
     )
+
+
+def _planned(part: Part) -> Counter[str]:
+    plan = part.context.plan
+    if part.context.run.purpose == "import":  # It had no plan: what it holds is all that there is.
+        return Counter(row.key.question for row in part.rows)
+    return Counter({question.text: plan.repeats for question in plan.set.questions})
 
 
 def _renumbered(rows: Iterable[Row]) -> list[Row]:

@@ -91,11 +91,14 @@ class Folder:
 
 def score(case: Case, jobs: Sequence[Job], at: Place) -> Row:
     answer, question = case.answer, case.question
+    metrics = [metric for job in jobs for metric in job.metrics]
+    values = {metric.name: metric.score(case) for metric in metrics}
+    values.update((metric.divisor, metric.per(case)) for metric in metrics if metric.per)
     return Row(
         # Rows share these strings with their set, and do not each hold a copy.
         key=Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
         slices=("all", sys.intern(f"group:{question.group}")) if question.group else ("all",),
-        values={metric.name: metric.score(case) for job in jobs for metric in job.metrics},
+        values=values,
         facts={fact.name: found for job in jobs for fact in job.facts if (found := fact.find(case))},
         at=at,
         call=answer.call_id or f"{answer.asked_at} {answer.repeat}",

@@ -4,14 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bench.files.stored import StoredRun
-from bench.records import Provider, Question, QuestionSet, SetPlan, digest
+from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, digest
 from bench.render.metrics import jobs_for
-from bench.render.metrics.metric import Case, Context, Headline, Job, Metric
+from bench.render.metrics.metric import Context, Headline, Job, Metric, Remark
 from bench.render.periods import Measurement, Part, measurements, period_order
 from bench.render.rows import Row
 from bench.render.scoring import Folder, Scorer, Spend
+
+
+class Evidence(NamedTuple):
+    answer: Answer
+    remarks: Sequence[Remark]
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,8 @@ class ScoredSet:
     periods: Sequence[str]  # Oldest first.
     history: Mapping[str, Sequence[Measurement]]  # By provider. The last is its standing.
     spend: Spend
-    read: Callable[[Row], Case]  # Goes back to the disk for a row's evidence.
+    evidence: Callable[[Row], Evidence]  # It goes back to the disk.
+    withheld: str = ""  # What is left out, and why.
 
     @property
     def metrics(self) -> list[Metric]:
@@ -50,10 +57,12 @@ def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:
     order = period_order((each.run.period, each.run.created_at) for each in stored)
     stored = sorted(stored, key=lambda each: order.index(each.run.period))
     versions = defaultdict(list)
-    for plan in (plan for each in stored for plan in each.run.sets):
-        versions[plan.set.identity].append(plan)
-    plans = {identity: _merged(each) for identity, each in versions.items()}
-    scorers = {identity: Scorer(jobs_for(plan)) for identity, plan in plans.items()}
+    for context in (Context(each.run, plan) for each in stored for plan in each.run.sets):
+        versions[context.plan.set.identity].append(context)
+    plans = {identity: _merged([context.plan for context in each]) for identity, each in versions.items()}
+    scorers = {
+        identity: Scorer(jobs_for(replace(versions[identity][-1], plan=plan))) for identity, plan in plans.items()
+    }
     folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
     sets = [plan.set for plan in plans.values()]
     scored = [
@@ -93,12 +102,9 @@ def _scored(name: str, plan: SetPlan, scorer: Scorer, folders: Sequence[Folder],
     history = {provider: measurements(parts[provider], order, headlines) for provider in sorted(parts)}
     used = {measurement.period for each in history.values() for measurement in each}
     periods = [period for period in order if period in used]
-    return ScoredSet(
-        name,
-        plan,
-        scorer.jobs,
-        periods,
-        history,
-        scorer.spend,
-        lambda row: folders[row.at.folder].case_at(row.at.offset),
-    )
+
+    def evidence(row: Row) -> Evidence:
+        case = folders[row.at.folder].case_at(row.at.offset)
+        return Evidence(case.answer, [remark for job in scorer.jobs for remark in job.remarks(case)])
+
+    return ScoredSet(name, plan, scorer.jobs, periods, history, scorer.spend, evidence)

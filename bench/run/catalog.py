@@ -25,14 +25,14 @@ class Catalog:
     def vendors(self) -> set[str]:
         return {preset.vendor.name for preset in self.presets.values()} | set(self.chats)
 
-    def model(self, spec: str, role: str, keyless: str) -> Model | None:
-        """The model that `VENDOR:MODEL` names; None for the role's keyless choice."""
-        if spec == keyless:
+    def model(self, spec: str, role: str, *keyless: str) -> Model | None:
+        """The model that `VENDOR:MODEL` names; None for the role's keyless choices."""
+        if spec in keyless:
             return None
         vendor, _, name = spec.partition(":")
         if not name.strip():
             example = f"openai:{DEFAULT_MODELS['openai'][role]}"
-            raise UserError(f"--{role} takes '{keyless}' or VENDOR:MODEL, such as {example}; not '{spec}'.")
+            raise UserError(f"--{role} takes {', '.join(keyless)} or VENDOR:MODEL, such as {example}; not '{spec}'.")
         if vendor not in self.chats:
             raise unknown(f"{role} vendor", vendor, self.chats)
         return Model(self.chats[vendor], name)

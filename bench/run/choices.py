@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bench import __version__
-from bench.errors import UserError, unknown, warn
+from bench.errors import UserError, unknown
 from bench.files.questions import sample
 from bench.records import (
-    CORRECTNESS,
-    RULES,
-    Grading,
+    NO_READER,
     Provider,
     Question,
     Run,
     SetPlan,
     timestamp,
 )
+from bench.run.catalog import Catalog
+from bench.run.judging import Judging, judged
 from bench.run.lineup import choose_providers, with_models
 from bench.run.llm import default_model
 from bench.run.prompts import bundled_prompt
@@ -39,7 +39,7 @@ class Choices:
     seed: int | None = None
     reader: str | None = None
     reader_budget: int | None = None
-    judge: str | None = None
+    judging: Judging = field(default_factory=Judging)
     max_age: float | None = None
     period: str | None = None
     purpose: str = ""
@@ -50,7 +50,7 @@ class Choices:
 def intended_run(
     sets: Sequence[SetPlan],
     choices: Choices,
-    presets: Mapping[str, Preset],
+    catalog: Catalog,
     workspace: Workspace,
     earlier: Run | None,
     now: float,
@@ -61,14 +61,19 @@ def intended_run(
     _check_groups(choices.groups, sets)
     plans = tuple(_set_plan(whole, choices, run, seed) for whole in sets)
     plans = tuple(
-        replace(plan, providers=choose_providers(plan, presets, workspace, choices.planning)) for plan in plans
+        replace(plan, providers=choose_providers(plan, catalog.presets, workspace, choices.planning)) for plan in plans
     )
     names = dict.fromkeys(name for plan in plans for name in plan.providers)
-    presets = with_models(presets, choices.models, names)
+    presets = with_models(catalog.presets, choices.models, names)
+    reader = run.reader
+    if any(presets[name].kind != "answer" or presets[name].is_reader for name in names):
+        reader = choices.reader or reader or default_model("reader", EXTRACT)
+        workspace = replace(workspace, reader=catalog.model(reader, "reader", EXTRACT, NO_READER))
     chosen = {name: presets[name].ready(workspace) for name in names}
-    needs_reader = any(preset.kind != "answer" for preset in chosen.values())
-    reader = (choices.reader or run.reader or _default("reader", EXTRACT)) if needs_reader else run.reader
-    instructs = any("instruction" in preset.takes for preset in chosen.values())
+    needed = ["reader"] * bool(workspace.reader) + [ENGINE] * any("instruction" in p.takes for p in chosen.values())
+    prompts = {name: bundled_prompt(name) for name in needed} | run.prompts
+    if reader != NO_READER or any(preset.kind != "search" for preset in chosen.values()):  # Else nothing is answered.
+        plans, prompts = judged(plans, choices.judging, prompts)
     run = replace(
         run,
         version=__version__,
@@ -80,29 +85,13 @@ def intended_run(
         providers={name: describe(preset) for name, preset in chosen.items()},
         reader=reader,
         reader_budget=choices.reader_budget or run.reader_budget or DEFAULT_BUDGET,
-        prompts=with_prompts(run.prompts, plans, ["reader"] * (":" in reader) + [ENGINE] * instructs),
+        prompts=prompts,
     )
     return run, chosen
 
 
 def describe(preset: Preset) -> Provider:
     return Provider(preset.vendor.name, preset.kind, dict(preset.settings), preset.note)
-
-
-def graded_by(plan: SetPlan, judge: str | None) -> SetPlan:
-    """The plan with this judge as its current one. Earlier judges stay on record, as their verdicts do."""
-    if not plan.set.has_references:
-        return plan
-    current = plan.current_gradings.get(CORRECTNESS)
-    judge = judge or (current.judge if current else _default("judge", RULES))
-    grading = Grading(CORRECTNESS, judge, "" if judge == RULES else CORRECTNESS)
-    return replace(plan, gradings=(*(other for other in plan.gradings if other != grading), grading))
-
-
-def with_prompts(stored: Mapping[str, str], plans: Sequence[SetPlan], others: Sequence[str] = ()) -> dict[str, str]:
-    """A prompt that the folder already holds stays as it is, so that an upgrade voids no verdict."""
-    names = [grading.prompt for plan in plans for grading in plan.gradings] + list(others)
-    return {**stored, **{name: bundled_prompt(name) for name in names if name and name not in stored}}
 
 
 def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int) -> SetPlan:
@@ -114,9 +103,9 @@ def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int) -> SetPlan:
     repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else 1)
     if choices.purpose == DRY_RUN:
         chosen, repeats = _first_of_each_group(chosen), 1
-    plan = replace(whole, gradings=earlier.gradings if earlier else ())
     return replace(
-        graded_by(plan, choices.judge),
+        whole,
+        gradings=earlier.gradings if earlier else (),
         set=replace(whole.set, questions=chosen),
         providers=choices.providers or (earlier.providers if earlier else ()),
         repeats=repeats,
@@ -136,13 +125,6 @@ def _first_of_each_group(questions: Sequence[Question]) -> tuple[Question, ...]:
     for question in questions:
         firsts.setdefault(question.group, question)
     return tuple(firsts.values())
-
-
-def _default(role: str, keyless: str) -> str:
-    if model := default_model(role):
-        return model
-    warn(f"No model's key is set, so the {role} is '{keyless}', which needs none.")
-    return keyless
 
 
 def _cutoff(run: Run, max_age: float | None) -> str:

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from bench.errors import unknown
-from bench.records import RULES, Run
+from bench.records import NO_READER, RULES, Run
 from bench.run.catalog import Catalog
 from bench.run.llm.chat import Model
 from bench.run.providers.preset import Preset
@@ -70,9 +70,8 @@ class Crew:
             for name, preset in presets.items()
         }
         reads = any(preset.kind != "answer" for preset in presets.values())
-        self.reader = Reader(
-            catalog.model(run.reader, "reader", EXTRACT) if reads else None, run.prompts.get("reader", "")
-        )
+        model = catalog.model(run.reader, "reader", EXTRACT, NO_READER) if reads else None
+        self.reader = Reader(run.reader, model, run.prompts.get("reader", ""))
         self.reading = self._party("reader", self.reader.model, run.reader_budget)
         names = (grading.judge for plan in run.sets for grading in plan.current_gradings.values())
         self.judges = {name: model for name in names if (model := catalog.model(name, "judge", RULES))}

@@ -5,19 +5,31 @@ from collections.abc import Mapping
 
 from bench.bundled import bundled
 
+PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}|<<(\w+)>>")
+
 
 def bundled_prompt(name: str) -> str:
-    return (bundled("templates") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
+    """`{_part}` stands for the file of that name, which several prompts share."""
+    text = (bundled("templates") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
+    return re.sub(r"\{(_\w+)\}", lambda part: bundled_prompt(part[1]).rstrip(), text)
+
+
+def placeholders(prompt: str) -> set[str]:
+    return {found[1] or found[2] for found in PLACEHOLDER.finditer(prompt) if found[1] or found[2]}
 
 
 def fill_prompt(prompt: str, values: Mapping[str, str]) -> str:
-    """Replace each `{name}` in one pass. No value can close a tag that the prompt puts around it."""
+    """Replace each `{name}` or `<<name>>` in one pass. No value can close a tag that the prompt puts around it."""
     tags = "|".join(sorted(set(re.findall(r"</(\w+)>", prompt))))
-    delimiter = re.compile(rf"<(?=\s*/?\s*(?:{tags})\b)", re.IGNORECASE) if tags else None
+    delimiter = re.compile(rf"<(?=\s*+/?\s*+(?:{tags})\b)", re.IGNORECASE) if tags else None
+    doubles_braces = "{{" in prompt  # As in a template that was copied from Python source.
 
-    def value(placeholder: re.Match[str]) -> str:
-        if placeholder[1] not in values:
-            return placeholder[0]
-        return delimiter.sub("&lt;", values[placeholder[1]]) if delimiter else values[placeholder[1]]
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        if name is None:
+            return found[0][0] if doubles_braces else found[0]
+        if name not in values:
+            return found[0]
+        return delimiter.sub("&lt;", values[name]) if delimiter else values[name]
 
-    return re.sub(r"\{(\w+)\}", value, prompt)
+    return PLACEHOLDER.sub(value, prompt)

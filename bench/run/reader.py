@@ -16,14 +16,15 @@ DEFAULT_BUDGET = 24_000
 
 @dataclass(frozen=True)
 class Reader:
-    model: Model | None  # Without one, it quotes the best passages.
+    name: str
+    model: Model | None
     prompt: str
 
     def read(self, question: str, sources: Sequence[Source], calls: Calls) -> str:
         if not sources:
             return ""  # A real miss. Asked anyway, a model might answer from memory.
         if self.model is None:
-            return extract(question, sources)
+            return extract(question, sources) if self.name == EXTRACT else ""
         prompt = fill_prompt(self.prompt, {"question": question, "sources": numbered(sources)})
         return self.model.ask(prompt, calls, answer_text)
 

@@ -35,6 +35,8 @@ def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
 
 
 def _refuse_changes(earlier: Run, added: Run) -> None:
+    if earlier.purpose != added.purpose and not {earlier.purpose, added.purpose} <= {"", DRY_RUN}:
+        raise UserError("This folder was made by another command, and cannot take this run. Give a new --out folder.")
     _same("the reader", earlier.reader or added.reader, added.reader)
     _same("--reader-budget", earlier.reader_budget, added.reader_budget)
     if earlier.purpose != DRY_RUN and any(plan.limit for plan in earlier.sets):

@@ -53,7 +53,7 @@ class _Runner:
     ) -> None:
         self.crew, self.plan, self.folder, self.pool = crew, plan, folder, pool
         self.add_answer, self.add_verdict = add_answer, add_verdict
-        self.tally = Tally(crew.parties, plan)
+        self.tally = Tally(crew.parties, plan, discreet=crew.run.protected)
         self.budget = Budget(crew.terms.max_cost, crew.transport.network.stop)
 
     def start(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.records import NO_OVERVIEW, RULES, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
 from bench.run.crew import Crew
-from bench.run.judges import RUBRICS
+from bench.run.judges import rubric_of
 from bench.run.judges.rubric import Ruling
 from bench.run.llm.chat import without_thinking
 from bench.run.providers.preset import Reply, answer_text
@@ -95,11 +95,11 @@ def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:
     if answer.error:
         return []
-    return [grading for grading in task.gradings if RUBRICS[grading.metric].applies(task.question, answer)]
+    return [grading for grading in task.gradings if rubric_of(grading).applies(task.question, answer)]
 
 
 def judge(crew: Crew, task: Task, answer: Answer, grading: Grading, tab: Tab) -> Verdict:
-    rubric, prompt = RUBRICS[grading.metric], crew.run.prompts[grading.prompt]
+    rubric, prompt = rubric_of(grading), crew.run.prompts[grading.prompt]
     try:
         ruling, error = rubric.put_to(crew.judges[grading.judge], prompt, task.question, answer, tab), None
     except Fault as fault:

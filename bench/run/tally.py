@@ -30,7 +30,8 @@ class Count:
 
 
 class Tally:
-    def __init__(self, parties: list[Party], plan: Plan) -> None:
+    def __init__(self, parties: list[Party], plan: Plan, *, discreet: bool) -> None:
+        self._discreet = discreet  # Error messages can quote a question that must stay out of logs.
         # Earlier work counts too: one answer that fails again does not make a resumed run a failure.
         self.counts = {party: Count(done=plan.done[party], failed=plan.failed[party]) for party in parties}
         self.finished = 0  # Of this command's tasks: answers, and verdicts.
@@ -49,7 +50,7 @@ class Tally:
                 return
             count.failed += 1
             self.errors += 1
-            count.last_failure = f"{failure.kind}: {failure.message}"
+            count.last_failure = failure.kind if self._discreet else f"{failure.kind}: {failure.message}"
             never_worked = party.role != "provider" and not count.done
             too_many = count.in_a_row >= (FAILURES_FROM_THE_START if never_worked else FAILURES_IN_A_ROW)
             if (tab.hopeless or too_many) and not count.stopped:

@@ -31,6 +31,7 @@ class User:
         self.nowhere = self.serve(lambda seen: Response({"error": "no such vendor in this test"}, 404))
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.env |= {f"ASKBENCH_{vendor.upper()}_URL": self.nowhere.url for vendor in KEY_VARS}
+        self.env["ASKBENCH_DATASETS_URL"] = self.nowhere.url
         self.env["ASKBENCH_CACHE_DIR"] = str(home / "cache")
 
     def serve(self, reply, tls=None):

@@ -1,9 +1,8 @@
 """From one answer to its values."""
 
-from bench.records import SetPlan
-from bench.render.metrics import accuracy, operations
-from bench.render.metrics.metric import Job
+from bench.render.metrics import correctness, operations, retrieval
+from bench.render.metrics.metric import Context, Job
 
 
-def jobs_for(plan: SetPlan) -> list[Job]:
-    return [job for module in (accuracy, operations) if (job := module.job(plan))]
+def jobs_for(context: Context) -> list[Job]:
+    return [job for module in (correctness, retrieval, operations) if (job := module.job(context))]

@@ -1,8 +1,8 @@
 """Is the answer right?"""
 
-from bench.records import CORRECTNESS, NO_OVERVIEW, RULES, SetPlan
+from bench.records import CORRECTNESS, NO_OVERVIEW, NO_READER, RULES
 from bench.render.metrics import rules
-from bench.render.metrics.metric import RATE, Case, Fact, Headline, Job, Metric, Remark, Tone
+from bench.render.metrics.metric import RATE, Case, Metric, Remark, Tone
 from bench.render.metrics.rules import Graded
 from bench.render.rows import Missing, Value
 
@@ -15,7 +15,7 @@ def graded(case: Case) -> Graded | Missing:
         return Missing.NOT_APPLICABLE
     if answer.error:
         return Missing.ERROR if answer.failed_at("provider") else Missing.UNGRADED
-    if NO_OVERVIEW in answer.flags:
+    if NO_OVERVIEW in answer.flags or answer.reader == NO_READER:
         return Missing.NOT_APPLICABLE
     if not answer.answer.strip():
         return Graded("not_attempted", "The search found nothing to answer from.")
@@ -44,7 +44,9 @@ def grade_word(case: Case) -> tuple[str, ...]:
 def remarks(case: Case) -> list[Remark]:
     found = case.once(graded)
     if isinstance(found, Graded):
-        return [Remark(found.grade.replace("_", " "), TONES.get(found.grade, "neutral"), found.reason)]
+        verdict = case.verdicts.get(CORRECTNESS)
+        parts = [f"{kind}: {'; '.join(items)}" for kind, items in verdict.details.items() if items] if verdict else []
+        return [Remark(found.grade.replace("_", " "), TONES.get(found.grade, "neutral"), found.reason, parts)]
     if found is not Missing.UNGRADED:
         return []
     verdict = case.verdicts.get(CORRECTNESS)
@@ -67,9 +69,3 @@ END_TO_END = Metric(
     RATE,
     correct_end_to_end,
 )
-
-
-def job(plan: SetPlan) -> Job | None:
-    if not plan.set.has_references:
-        return None
-    return Job("accuracy", (ACCURACY, END_TO_END), (Fact("grade", grade_word),), remarks, (Headline(ACCURACY),))

@@ -28,6 +28,10 @@ class Context:
     run: Run
     plan: SetPlan
 
+    @property
+    def kinds(self) -> set[str]:
+        return {self.run.providers[name].kind for name in self.plan.providers}
+
 
 @dataclass(slots=True)
 class Case:
@@ -57,6 +61,16 @@ class Metric:
     score: Callable[[Case], Value]
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0, float("inf"))  # No interval reaches past what a value can be.
+    per: Callable[[Case], Value] | None = None  # With this, it is a ratio: the sum of `score` over the sum of this.
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (0, 1) if self.unit == "rate" else self.bounds
+
+    @property
+    def divisor(self) -> str:
+        """Where a row keeps the value of `per`."""
+        return f"{self.name}/per"
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,7 @@ class Remark:
     label: str
     tone: Tone
     reason: str = ""
+    items: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

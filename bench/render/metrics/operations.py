@@ -1,7 +1,7 @@
 """What every answer has, whatever the job: an outcome, a time and a price."""
 
-from bench.records import NO_OVERVIEW, SEARCH_FAILED, SHORTENED, SOURCES_MISSING, UNRESOLVED, SetPlan
-from bench.render.metrics.metric import MEAN, MEDIAN, P95, RATE, Case, Fact, Job, Metric, Remark
+from bench.records import NO_OVERVIEW, SEARCH_FAILED, SHORTENED, SOURCES_MISSING, UNRESOLVED
+from bench.render.metrics.metric import MEAN, MEDIAN, P95, RATE, Case, Context, Fact, Job, Metric, Remark
 from bench.render.rows import Missing, Value
 
 FLAGS = {
@@ -109,7 +109,6 @@ CUT = Metric(
     MEAN,
     text_cut,
     higher_is_better=False,
-    bounds=(0, 1),
 )
 
 ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else ())
@@ -118,6 +117,6 @@ READER = Fact("reader", lambda case: (case.answer.reader,) if case.answer.reader
 FLAG = Fact("flags", lambda case: case.answer.flags)
 
 
-def job(plan: SetPlan) -> Job:
+def job(context: Context) -> Job:
     metrics = (ERROR_RATE, LATENCY_P50, LATENCY_P95, REPORTED_LATENCY, COST, READER_COST, CUT)
     return Job("operations", metrics, (ERROR, MODEL, READER, FLAG), remarks)

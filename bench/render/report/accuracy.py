@@ -3,26 +3,19 @@
 from collections.abc import Iterator
 
 from bench.render.metrics.accuracy import ACCURACY, END_TO_END
-from bench.render.metrics.metric import Headline
-from bench.render.report import breakdown, history, leaderboard, method
+from bench.render.metrics.metric import Job
+from bench.render.report import leaderboard
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Note, Section
+from bench.render.report.ranking import ranking
 from bench.render.report.wording import counted
 
-HEADLINE = Headline(ACCURACY)
 
-
-def sections(board: Board) -> Iterator[Section]:
-    beside = [END_TO_END] if board.estimate(ACCURACY).errors else []
-    blocks: list[Block] = [
-        leaderboard.finding(board, HEADLINE),
-        method.byline(board),
-        leaderboard.table(board, HEADLINE, beside),
-        *leaderboard.cautions(board, HEADLINE),
-    ]
+def sections(board: Board, job: Job) -> Iterator[Section]:
+    more: list[Block] = []
+    if own := [metric for metric in job.metrics if metric.name in board.set.plan.set.metrics]:
+        more.append(leaderboard.plain_table(board, own, "The metrics in which this dataset is reported."))
     if unreferenced := sum(not question.references for question in board.set.plan.set.questions):
-        blocks.append(Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}."))
-    yield Section("Accuracy", [*blocks, *leaderboard.chart(board, HEADLINE)], lead=True)
-    yield from breakdown.by_group(board, ACCURACY)
-    yield from breakdown.head_to_head(board, HEADLINE)
-    yield from history.over_time(board, HEADLINE)
+        more.append(Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}."))
+    for headline in job.headlines:
+        yield from ranking(board, headline, "Accuracy", [END_TO_END] * bool(board.estimate(ACCURACY).errors), more)

@@ -35,8 +35,7 @@ def by_group(board: Board, metric: Metric) -> Iterator[Section]:
 
 
 def shaded(cell: Cell, metric: Metric) -> Cell:
-    top = 1 if metric.unit == "rate" else metric.bounds[1]
-    return cell if cell.value is None else replace(cell, shade=cell.value / top)
+    return cell if cell.value is None else replace(cell, shade=cell.value / metric.limits[1])
 
 
 def head_to_head(board: Board, headline: Headline) -> Iterator[Section]:
@@ -49,8 +48,9 @@ def head_to_head(board: Board, headline: Headline) -> Iterator[Section]:
     rows = [
         [Cell(a), *(Cell("") if a == b else gap_cell(pairs[a, b], metric, most) for b in providers)] for a in providers
     ]
+    in_points = ", in points" * (metric.unit == "rate")
     caption = (
-        f"The row's {metric.label.lower()} minus the column's{', in points' * (metric.unit == 'rate')}, on the "
+        f"The row's {wording.in_prose(metric.label)} minus the column's{in_points}, on the "
         "questions that both answered. A gap marked ✓ is clear even with all the pairs looked at together."
     )
     yield Section(f"{metric.label} head to head", [Table(caption, [PROVIDER, *map(Column, providers)], rows)])

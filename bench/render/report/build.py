@@ -6,14 +6,17 @@ from dataclasses import asdict
 from functools import partial
 
 from bench.records import Json
-from bench.render.report import accuracy, evidence, method, operations
+from bench.render.metrics.metric import Job
+from bench.render.report import accuracy, evidence, method, operations, retrieval
 from bench.render.report.board import Board
+from bench.render.report.disclosure import disclosed
 from bench.render.report.model import Chapter, Note, Report, Section
 from bench.render.report.wording import listed
 from bench.render.study import ScoredSet
 
-SECTIONS: dict[str, Callable[[Board], Iterator[Section]]] = {
+SECTIONS: dict[str, Callable[[Board, Job], Iterator[Section]]] = {
     "accuracy": accuracy.sections,
+    "retrieval": retrieval.sections,
     "operations": operations.sections,
 }
 DEMO = Note(
@@ -23,6 +26,7 @@ DEMO = Note(
 
 
 def build_report(sets: Sequence[ScoredSet]) -> Report:
+    sets = disclosed(sets)
     boards = [Board(each, slug) for each, slug in zip(sets, slugs([each.name for each in sets]), strict=True)]
     purposes = {
         context.run.purpose for board in boards for each in board.standings.values() for context in each.contexts
@@ -51,7 +55,7 @@ def slugs(names: Sequence[str]) -> list[str]:
 
 
 def _chapter(board: Board) -> Chapter:
-    sections = [section for job in board.set.jobs for section in SECTIONS[job.name](board)]
+    sections = [section for job in board.set.jobs for section in SECTIONS[job.name](board, job)]
     sections.sort(key=lambda section: not section.lead)
     return Chapter(
         board.set.name, board.slug, sections, list(method.sections(board)), partial(evidence.questions, board)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bench.records import Answer, Question
+from bench.render.metrics.metric import Metric
 from bench.render.metrics.operations import LATENCY_P50, LATENCY_P95, REPORTED_LATENCY
 from bench.render.report import wording
 from bench.render.report.board import Board
@@ -13,7 +14,7 @@ from bench.render.rows import Missing, Row
 SOURCE_CHARS = 200
 FIRST_COLUMNS = (
     *("set", "question_id", "question", "group", "provider", "repeat"),
-    *("error", "grade", "cited", "mentioned", "position", "stale", "flags"),
+    *("error", "grade", "cited", "mentioned", "position", "stale", "miss", "flags"),
 )
 # Of one answer there is no median, so a spreadsheet also gets these under a plainer name.
 PLAIN_NAMES = {
@@ -39,10 +40,11 @@ def scores(boards: Sequence[Board]) -> Sheet:
 
     def rows() -> Iterator[dict[str, str | float | None]]:
         for board in boards:
+            ratios = [metric for metric in board.set.metrics if metric.per]
             for question, of_question in _by_question(board):
                 about = {"set": board.set.name, "question_id": question.id, "question": question.text}
                 about |= {"group": question.group} | {carried[name]: text for name, text in question.extra.items()}
-                yield from ({**about, **_scores(row)} for row in of_question)
+                yield from ({**about, **_scores(row, ratios)} for row in of_question)
 
     return Sheet([*columns, *carried.values()], rows)
 
@@ -54,8 +56,11 @@ def _by_question(board: Board) -> Iterator[tuple[Question, list[Row]]]:
     return ((question, rows[question.text]) for question in board.set.plan.set.questions if question.text in rows)
 
 
-def _scores(row: Row) -> dict[str, str | float | None]:
+def _scores(row: Row, ratios: Sequence[Metric]) -> dict[str, str | float | None]:
     values = {name: None if isinstance(value, Missing) else value for name, value in row.values.items()}
+    for metric in ratios:
+        above, below = values[metric.name], values[metric.divisor]
+        values[metric.name] = above / below if above is not None and below else None
     return {
         "provider": row.key.provider,
         "repeat": row.key.repeat,
@@ -66,12 +71,9 @@ def _scores(row: Row) -> dict[str, str | float | None]:
 
 
 def _shown(board: Board, row: Row) -> ShownAnswer:
-    case = board.set.read(row)
-    sources = [
-        ShownSource(source.url, source.title, _start(source.text), source.cited) for source in case.answer.sources
-    ]
-    remarks = [remark for job in board.set.jobs for remark in job.remarks(case)]
-    return ShownAnswer(row.key.provider, row.key.repeat, case.answer.answer, sources, remarks, _footnote(case.answer))
+    answer, remarks = board.set.evidence(row)
+    sources = [ShownSource(source.url, source.title, _start(source.text), source.cited) for source in answer.sources]
+    return ShownAnswer(row.key.provider, row.key.repeat, answer.answer, sources, remarks, _footnote(answer))
 
 
 def _start(text: str) -> str:

@@ -9,7 +9,7 @@ from bench.render.metrics.operations import COST, ERROR_RATE, LATENCY_P50, LATEN
 from bench.render.report import wording
 from bench.render.report.board import MOST_ERRORS, Board
 from bench.render.report.model import Block, Cell, Column, Finding, IntervalChart, Note, Point, Table
-from bench.render.report.wording import DASH, counted, listed
+from bench.render.report.wording import DASH, counted, in_prose, listed
 from bench.render.stats.results import leader
 
 FEW_QUESTIONS = 12
@@ -35,7 +35,7 @@ def score_text(board: Board, headline: Headline, provider: str | None) -> str:
 
 def finding(board: Board, headline: Headline) -> Finding:
     ranked = [provider for provider, rank in board.ranks(headline).items() if rank]
-    what = headline.metric.label.lower()
+    what = in_prose(headline.metric.label)
     if not ranked:
         if board.estimate(headline.metric, None, headline.slice).value is None:
             return Finding(f"There is no {what} to report: no answer could be scored.")
@@ -89,6 +89,20 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = ()) -> Ta
     return Table(caption, columns, rows)
 
 
+def plain_table(board: Board, metrics: Sequence[Metric], caption: str, part: str = "all") -> Table:
+    """Numbers that nobody is ranked by. n counts the answers behind the first of them."""
+    rows = [
+        [
+            provider_cell(board, provider),
+            count_cell(board.estimate(metrics[0], provider, part).answers, board.link(provider, part)),
+            *(board.cell(metric, provider, part) for metric in metrics),
+        ]
+        for provider in board.order
+    ]
+    columns = [metric_column(metric, brief=metric.unit in ("ms", "usd")) for metric in metrics]
+    return Table(caption, [PROVIDER, Column("n", "answers"), *columns], rows)
+
+
 def chart(board: Board, headline: Headline) -> list[Block]:
     metric, points = headline.metric, []
     for provider in board.ranks(headline):
@@ -128,6 +142,8 @@ def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
         if 0 < found.questions <= FEW_QUESTIONS and len(board.providers) > 1:
             text = f"With only {counted(found.questions, 'question')}, a comparison will miss nearly any real gap."
             yield Note(text, warning=True)
+    if board.set.withheld:
+        yield Note(board.set.withheld)
     for provider in board.providers:
         if note := board.set.provider(provider).note:
             yield Note(f"{provider}: {note}")

@@ -146,4 +146,5 @@ def _command(context: Context) -> str:
     if any(provider.kind != "answer" for provider in providers):
         words += ["--reader", run.reader, "--reader-budget", str(run.reader_budget)]
     words += ["--judge", judge.judge if judge else RULES] * plan.set.has_references
+    words += ["--judge-prompt", "FILE"] * bool(judge and judge.prompt not in ("", plan.set.rubric))
     return shlex.join([*words, "--fresh"])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from bench.render.metrics.metric import Job
 from bench.render.metrics.operations import (
     COST,
     CUT,
@@ -15,7 +16,7 @@ from bench.render.metrics.operations import (
 )
 from bench.render.report import leaderboard, method
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER, count_cell, metric_column, provider_cell
+from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Section, Table
 from bench.render.report.wording import dollars
 from bench.render.scoring import Bills
@@ -23,7 +24,7 @@ from bench.render.scoring import Bills
 ROLES = ("provider", "reader", "judge")
 
 
-def sections(board: Board) -> Iterator[Section]:
+def sections(board: Board, job: Job) -> Iterator[Section]:
     unscored = not board.set.headlines
     blocks: list[Block] = [_speed(board)]
     if unscored:
@@ -38,16 +39,7 @@ def sections(board: Board) -> Iterator[Section]:
 def _speed(board: Board) -> Table:
     optional = [metric for metric in (REPORTED_LATENCY, READER_COST, CUT) if board.estimate(metric).value]
     metrics = [ERROR_RATE, LATENCY_P50, LATENCY_P95, COST, *optional]
-    rows = [
-        [
-            provider_cell(board, provider),
-            count_cell(len(board.rows(provider)), board.link(provider)),
-            *(board.cell(metric, provider) for metric in metrics),
-        ]
-        for provider in board.order
-    ]
-    columns = [PROVIDER, Column("Calls"), *(metric_column(metric, brief=True) for metric in metrics)]
-    return Table("Latency is our own clock around the provider's successful attempt.", columns, rows)
+    return leaderboard.plain_table(board, metrics, "Latency is our own clock around the provider's successful attempt.")
 
 
 def _failures(board: Board) -> Iterator[Section]:

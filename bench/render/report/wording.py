@@ -61,6 +61,11 @@ def gap(difference: float, unit: Unit, questions: int = 0) -> str:
     return signed(difference, unit, questions) + (" points" if unit == "rate" else "")
 
 
+def in_prose(label: str) -> str:
+    """In lower case, unless it is a name such as F1 or BERTScore."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 Z = 1.959964
+RESAMPLES = 2000
 
 ByQuestion = Sequence[Sequence[float]]  # For each question, the values of its valid answers.
 
@@ -57,6 +58,26 @@ def quantile(values: ByQuestion, share: float) -> Interval:
         ordered[low] if low >= 0 else None,
         ordered[high] if high < n else None,
     )
+
+
+def ratio(above: ByQuestion, below: ByQuestion) -> Interval | None:
+    """A seeded bootstrap over questions. It gives no interval where either side rests on fewer than five."""
+    import numpy as np
+
+    # Resampling the distinct pairs by their counts is quick, and does not depend on the questions' order.
+    pairs, counts = np.unique([list(map(fmean, above)), list(map(fmean, below))], axis=1, return_counts=True)
+    top, bottom = (math.fsum(side * counts) for side in pairs)
+    if not bottom:
+        return None
+    if min((pairs != 0) @ counts) < 5:
+        return Interval(top / bottom)
+    random = np.random.RandomState(0)  # Unlike a Generator, it gives the same draws in every version.
+    sums = np.hstack(
+        [pairs @ random.multinomial(len(above), counts / len(above), 100).T for _ in range(RESAMPLES // 100)]
+    )
+    sums = sums[:, sums[1] != 0]
+    low, high = np.quantile(sums[0] / sums[1], [0.025, 0.975]).round(12).tolist()
+    return Interval(top / bottom, low, high)
 
 
 def sum_of_squares(values: Sequence[float]) -> float:

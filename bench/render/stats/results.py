@@ -8,6 +8,7 @@ from statistics import fmean
 
 from bench.render.metrics.metric import RATE, Metric
 from bench.render.rows import Missing, Row
+from bench.render.stats.estimates import ratio
 from bench.render.stats.paired import holm, paired
 
 
@@ -50,12 +51,17 @@ def by_question(rows: Iterable[Row], name: str) -> dict[str, list[float]]:
 
 def estimate(rows: Sequence[Row], metric: Metric) -> Estimate:
     values = list(by_question(rows, metric.name).values())
-    value, low, high = metric.estimator(values) if values else (None, None, None)
+    found = None
+    if values:
+        found = (
+            ratio(values, list(by_question(rows, metric.divisor).values())) if metric.per else metric.estimator(values)
+        )
+    value, low, high = found or (None, None, None)
     column = [row.values[metric.name] for row in rows]
     return Estimate(
         value,
-        None if low is None else max(low, metric.bounds[0]),
-        None if high is None else min(high, metric.bounds[1]),
+        None if low is None else max(low, metric.limits[0]),
+        None if high is None else min(high, metric.limits[1]),
         questions=len(values),
         answers=sum(map(len, values)),
         errors=sum(row.failed for row in rows),

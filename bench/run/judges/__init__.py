@@ -1,7 +1,13 @@
 """Model judges: what they are asked, and how their replies become verdicts."""
 
-from bench.records import CORRECTNESS
+from bench.records import Grading
 from bench.run.judges import correctness
 from bench.run.judges.rubric import Rubric
 
-RUBRICS: dict[str, Rubric] = {CORRECTNESS: correctness.RUBRIC}
+OWN_TEMPLATE = "template"  # Followed by its hash, this names a prompt of the user's.
+# By prompt. The datasets' other prompts differ only in their words.
+RUBRICS: dict[str, Rubric] = {"deepsearchqa": correctness.PARTS, OWN_TEMPLATE: correctness.TEMPLATE}
+
+
+def rubric_of(grading: Grading) -> Rubric:
+    return RUBRICS.get(grading.prompt.partition("-")[0], correctness.GRADE)

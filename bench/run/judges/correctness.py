@@ -1,31 +1,57 @@
-"""Does the answer agree with a reference?"""
+"""Does the answer agree with a reference? Asked in our words, or in a paper's own template."""
+
+from dataclasses import replace
 
 from bench.records import GRADES, Answer, Question
-from bench.run.judges.replies import last_object
-from bench.run.judges.rubric import Rubric, Ruling, strict_object
-from bench.run.transport.faults import BadReply
+from bench.run.judges.grades import read_grade
+from bench.run.judges.rubric import TEXT, Rubric, list_of, strict_object
+from bench.run.prompts import placeholders
+
+# What the papers' templates call things.
+QUESTION_NAMES = ("question", "prompt", "input", "problem")
+REFERENCE_NAMES = (
+    *("target", "correct_answer", "correct_answers", "expected"),
+    *("response_reference", "ground_truth_answer", "reference", "references"),
+)
+ANSWER_NAMES = ("predicted_answer", "response", "output", "LLM_response")
 
 
 def applies(question: Question, answer: Answer) -> bool:
     return bool(question.references and answer.answer.strip())
 
 
-def shown(question: Question, answer: Answer) -> dict[str, str]:
-    references = "\n".join(f"- {reference}" for reference in question.references)
-    return {"question": question.text, "references": references, "answer": answer.answer}
+def shown(prompt: str, question: Question, answer: Answer) -> dict[str, str]:
+    references = " | ".join(question.references)
+    return {
+        **dict.fromkeys(QUESTION_NAMES, question.text),
+        **dict.fromkeys(REFERENCE_NAMES, references),
+        **dict.fromkeys(ANSWER_NAMES, answer.answer),
+        **dict.fromkeys(("answer_type", "prompt_type"), question.extra.get("answer_type", "Single Answer")),
+        "references": "\n".join(f"- {reference}" for reference in question.references),
+        "answer": references if _answer_is_reference(prompt) else answer.answer,
+    }
 
 
-def read(reply: str) -> Ruling:
-    verdict = last_object(reply) or {}
-    grade = str(verdict.get("grade")).strip().lower().replace(" ", "_")
-    if grade not in GRADES:
-        raise BadReply(f"the judge's reply holds no grade: {reply[:200]!r}")
-    return Ruling(grade, str(verdict.get("reason") or ""))
+def lacks(template: str) -> str | None:
+    """What a user's template would never show the judge."""
+    used = placeholders(template)
+    if not used & {*ANSWER_NAMES, "answer"}:
+        return "the answer, such as {predicted_answer}"
+    if not used & set(REFERENCE_NAMES) and not ("answer" in used and _answer_is_reference(template)):
+        return "the reference, such as {target}"
+    return None
 
 
-RUBRIC = Rubric(
-    applies,
-    shown,
-    strict_object(reason={"type": "string"}, grade={"type": "string", "enum": list(GRADES)}),
-    read,
+def _answer_is_reference(prompt: str) -> bool:
+    """As in DeepSearchQA's template, which has another name for what the provider said."""
+    return not placeholders(prompt).isdisjoint(ANSWER_NAMES)
+
+
+GRADE = Rubric(applies, shown, strict_object(reason=TEXT, grade={**TEXT, "enum": list(GRADES)}), read_grade)
+PARTS = replace(
+    GRADE,
+    schema=strict_object(
+        reason=TEXT, parts=list_of(strict_object(part=TEXT, found={"type": "boolean"})), extras=list_of(TEXT)
+    ),
 )
+TEMPLATE = replace(GRADE, schema=None)  # It asks for a reply format of its own.

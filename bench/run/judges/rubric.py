@@ -9,6 +9,8 @@ from bench.run.prompts import fill_prompt
 from bench.run.transport.exchange import Calls
 from bench.run.transport.faults import BadReply
 
+TEXT = {"type": "string"}
+
 
 @dataclass(frozen=True)
 class Ruling:
@@ -20,12 +22,12 @@ class Ruling:
 @dataclass(frozen=True)
 class Rubric:
     applies: Callable[[Question, Answer], bool]
-    shown: Callable[[Question, Answer], Mapping[str, str]]  # The prompt's values. Never the provider's name.
+    shown: Callable[[str, Question, Answer], Mapping[str, str]]  # A prompt's values. Never the provider's name.
     schema: Json
     read: Callable[[str], Ruling]  # Raises BadReply for a reply that holds no verdict.
 
     def put_to(self, judge: Model, prompt: str, question: Question, answer: Answer, calls: Calls) -> Ruling:
-        filled = fill_prompt(prompt, self.shown(question, answer))
+        filled = fill_prompt(prompt, self.shown(prompt, question, answer))
         try:
             return judge.ask(filled, calls, self.read, self.schema)
         except BadReply:  # Once more, and then it is ungraded.
@@ -40,3 +42,7 @@ def strict_object(**properties: Json) -> Json:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def list_of(items: Json) -> Json:
+    return {"type": "array", "items": items}

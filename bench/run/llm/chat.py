@@ -7,8 +7,11 @@ from typing import TypeVar
 
 from bench.records import Json
 from bench.run.transport.exchange import Bill, Calls, Raw, Request, Tokens, Vendor
+from bench.run.transport.faults import Fault, Kind
 
 T = TypeVar("T")
+
+NO_STRUCTURED_OUTPUT = re.compile("schema|response_format|output_config|structured", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,12 @@ class Model:
     def ask(self, prompt: str, calls: Calls, read: Callable[[str], T], schema: Json = None) -> T:
         """`read` runs before the reply is cached, so that one which it rejects is not kept."""
         request = self.chat.request(self.name, prompt, schema)
-        return calls.send(request, lambda raw: read(without_thinking(self.chat.text(raw))))
+        try:
+            return calls.send(request, lambda raw: read(without_thinking(self.chat.text(raw))))
+        except Fault as fault:
+            if not (schema and fault.kind is Kind.REJECTED and NO_STRUCTURED_OUTPUT.search(fault.message)):
+                raise
+        return self.ask(prompt, calls, read)  # The prompt asks for the same format in words.
 
     def typical(self, prompt_chars: int) -> Bill:
         chat = self.chat

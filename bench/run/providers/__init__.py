@@ -7,6 +7,7 @@ from bench.run.providers import (
     gemini,
     linkup,
     local,
+    no_search,
     openai,
     parallel,
     perplexity,
@@ -33,6 +34,7 @@ VENDORS = (
     searxng,
     wikipedia,
     local,
+    no_search,
 )
 
 PRESETS: dict[str, Preset] = {preset.name: preset for module in VENDORS for preset in module.PRESETS}

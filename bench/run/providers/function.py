@@ -8,12 +8,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from bench.files.yamltext import Document
 from bench.records import Json
 from bench.run.providers.plain import plain_reply
-from bench.run.providers.preset import Preset, Reply, Settings, Workspace
+from bench.run.providers.preset import Preset, Reply, Settings, Workspace, unprepared
 from bench.run.transport.exchange import Bill, Calls, Vendor
 from bench.run.transport.faults import BadReply, Fault, Kind
 
@@ -34,7 +33,7 @@ def function_preset(name: str, config: Document, bill: Bill) -> Preset:
             raise config.error(("providers", name, "python"), f"cannot load {target} ({_said(error)}).") from None
         return replace(preset, ask=partial(ask, function=function, version=version, bill=bill))
 
-    return Preset(name, Vendor(name, own=True), "", _unprepared, {"python": target}, bill, 300, prepare=prepare)
+    return Preset(name, Vendor(name, own=True), "", unprepared, {"python": target}, bill, 300, prepare=prepare)
 
 
 def ask(
@@ -64,7 +63,3 @@ def parse(result: Json) -> Reply:
 
 def _said(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
-
-
-def _unprepared(question: str, settings: Settings, calls: Calls) -> NoReturn:
-    raise AssertionError("prepare replaces this")

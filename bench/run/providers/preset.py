@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NoReturn
 
 from bench.records import Json, Source
+from bench.run.llm.chat import Model
 from bench.run.transport.exchange import FREE, Bill, Calls, Vendor, number
 from bench.run.transport.faults import BadReply, Fault, Kind
 
@@ -56,6 +57,7 @@ class Workspace:
 
     cache_dir: Path
     corpus: Path | None = None
+    reader: Model | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Preset:
     typical: Bill = FREE  # What one answer usually uses, for estimates.
     timeout: float = 60
     research: bool = False  # Slow and dear, so asked only by name.
+    is_reader: bool = False  # It is the reader's model under another name.
     note: str = ""  # Shown in the plan and the report.
     limit: Limit | None = None  # A longer question is shortened before `ask` sees it.
     # How it takes a set's country ("DE"), language ("de") and instruction: as settings, or None for a value that
@@ -87,6 +90,11 @@ class Preset:
 
     def ready(self, workspace: Workspace) -> "Preset":
         return self.prepare(self, workspace) if self.prepare else self
+
+
+def unprepared(question: str, settings: Settings, calls: Calls) -> NoReturn:
+    """The `ask` of a preset that has none until its `prepare` has run."""
+    raise AssertionError("this preset was not prepared")
 
 
 def overlaid(base: Settings, changes: Settings) -> dict[str, Json]:

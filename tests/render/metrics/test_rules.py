@@ -184,3 +184,8 @@ def test_simpleqa_references_pass_and_its_questions_do_not():
         rows = [(row["problem"], row["answer"]) for row in csv.DictReader(file)]
     assert sum(graded(wanted, f"It is {wanted}.", asked) != "correct" for asked, wanted in rows) <= 1
     assert not any(graded(wanted, asked, asked) == "correct" for asked, wanted in rows)
+
+
+def test_a_number_in_the_question_does_not_stand_in_for_the_one_in_a_code():
+    question = "Which vitamin was given for 12 weeks?"
+    assert [grade(question, ["B12"], answer).grade for answer in ("B6", "B12")] == ["incorrect", "correct"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from bench.render.metrics.rules.passages import Passage
 from bench.render.metrics.rules.text import SMALL_WORDS, stem, words
@@ -19,6 +20,8 @@ def says(item: Sequence[str], question: Passage, answer: Passage) -> bool:
     missing = [word for word in new if word not in found]
     if not found or any(is_exact(word) for word in missing if word not in INITIALS or word == item[-1]):
         return False
+    if renumbers(item, answer):
+        return False
     if new is item:
         return not missing
     if is_name(item):
@@ -30,6 +33,16 @@ def says(item: Sequence[str], question: Passage, answer: Passage) -> bool:
     # Half of a phrase will do if it is the more telling half: the last word, which names the thing, and the longer.
     is_telling = item[-1] in found and len("".join(found)) >= len("".join(missing))
     return len(found) > len(missing) or (len(found) == len(missing) and is_telling)
+
+
+def renumbers(item: Sequence[str], answer: Passage) -> bool:
+    """B6 is not B12, even where the question happens to hold a 12."""
+    for word, number in pairwise(item):
+        if number.isdigit() and not word.isdigit():
+            said = {after for before, after in pairwise(answer.words) if before == word.casefold() and after.isdigit()}
+            if said and number not in said:
+                return True
+    return False
 
 
 def is_name(item: Sequence[str]) -> bool:

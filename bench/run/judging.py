@@ -1,0 +1,65 @@
+"""Which judge is asked what about each set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from bench.errors import UserError, unknown
+from bench.records import CORRECTNESS, RULES, Grading, SetPlan, digest
+from bench.run.judges import OWN_TEMPLATE
+from bench.run.llm import default_model
+from bench.run.prompts import bundled_prompt
+
+EVERY_SET = ""
+
+
+@dataclass(frozen=True)
+class Judging:
+    """What the user said, by the name of a set or for every set. The rest stays as the folder has it."""
+
+    judges: Mapping[str, str] = field(default_factory=dict)
+    templates: Mapping[str, str] = field(default_factory=dict)  # An empty one goes back to our own prompt.
+
+
+def judged(
+    plans: Sequence[SetPlan], judging: Judging, stored: Mapping[str, str]
+) -> tuple[tuple[SetPlan, ...], dict[str, str]]:
+    """The plans with their current judges, and the folder's prompts with those that are now needed.
+
+    Earlier judges stay on record, as their verdicts do. A stored prompt is never replaced, so that an upgrade voids
+    no verdict.
+    """
+    names = [plan.set.name for plan in plans]
+    for name in {*judging.judges, *judging.templates} - {EVERY_SET, *names}:
+        raise unknown("set", name, names)
+    plans = tuple(_with(plan, _correctness(plan, judging)) for plan in plans)
+    needed = {grading.prompt for plan in plans for grading in plan.current_gradings.values()} - {""}
+    templates = {_template_name(text): text for text in judging.templates.values() if text}
+    if templates.keys() - needed:
+        raise UserError("--judge-prompt needs a set with references and a model to read it. Add --judge VENDOR:MODEL.")
+    added = {name: templates.get(name) or bundled_prompt(name) for name in sorted(needed - stored.keys())}
+    return plans, {**stored, **added}
+
+
+def _with(plan: SetPlan, gradings: Sequence[Grading]) -> SetPlan:
+    return replace(plan, gradings=(*(earlier for earlier in plan.gradings if earlier not in gradings), *gradings))
+
+
+def _correctness(plan: SetPlan, judging: Judging) -> list[Grading]:
+    if not plan.set.has_references:
+        return []
+    current = plan.current_gradings.get(CORRECTNESS)
+    judge = _said(judging.judges, plan) or (current.judge if current else default_model("judge", RULES))
+    template = _said(judging.templates, plan)
+    if judge == RULES:
+        return [Grading(CORRECTNESS, RULES)]
+    if template is None and current and current.prompt:
+        return [replace(current, judge=judge)]
+    return [Grading(CORRECTNESS, judge, _template_name(template) if template else plan.set.rubric)]
+
+
+def _said(by_set: Mapping[str, str], plan: SetPlan) -> str | None:
+    return by_set.get(plan.set.name, by_set.get(EVERY_SET))
+
+
+def _template_name(text: str) -> str:
+    return f"{OWN_TEMPLATE}-{digest(text)[:8]}"
