@@ -189,3 +189,85 @@ def test_simpleqa_references_pass_and_its_questions_do_not():
 def test_a_number_in_the_question_does_not_stand_in_for_the_one_in_a_code():
     question = "Which vitamin was given for 12 weeks?"
     assert [grade(question, ["B12"], answer).grade for answer in ("B6", "B12")] == ["incorrect", "correct"]
+
+
+def tells_apart(reference, right, wrong, question="What is it?"):
+    return (graded(reference, right, question), graded(reference, wrong, question)) == ("correct", "incorrect")
+
+
+def test_a_code_is_needed_in_one_piece():
+    assert tells_apart("A320", "Airbus A-320s.", "An A330 with 320 seats.")
+    assert tells_apart("GPT-4", "GPT 4", "GPT-4o")
+    assert tells_apart("FY2023", "Fiscal 2023.", "FY2022")
+
+
+def test_a_number_or_letter_stays_with_its_label():
+    assert tells_apart("Season 2, Episode 5", "Episode 5 of season 2.", "Season 5, Episode 2.")
+    assert tells_apart("Season 2", "The second season, not long before season 3.", "Season 3, in 2 parts.")
+    assert tells_apart("Type A", "type a", "Type B")
+
+
+def test_a_number_repeated_from_the_question_answers_nothing():
+    question = "How many did she win in season 4?"
+    assert tells_apart("4", "In season 4 she won 4.", "In season 4 she won 3.", question)
+
+
+def test_words_from_the_question_count_only_side_by_side():
+    question = "Public companies are in which sector?"
+    assert tells_apart("public sector", "The public sectors.", "Public ones are in the private sector.", question)
+
+
+@pytest.mark.parametrize(
+    "wrong", ["Lyon, not Paris.", "Not Paris, but Lyon.", "It wasn’t in Paris.", "Lyon rather than Paris."]
+)
+def test_a_denied_reference_is_not_given(wrong):
+    assert tells_apart("Paris", "Not only Paris, and not Lyon.", wrong)
+
+
+def test_a_denial_in_the_reference_is_needed():
+    assert tells_apart("not guilty", "She was found not guilty.", "Guilty.")
+
+
+def test_the_first_yes_or_no_is_the_verdict():
+    assert tells_apart("No", "No, though some say yes.", "Yes, there is no doubt.")
+    assert tells_apart("True", "True, and never false.", "That is not true.")
+
+
+def test_the_option_that_loses_is_not_given():
+    assert tells_apart(
+        "tea", "Tea is older than coffee.", "Coffee is older than tea.", "Which is older, tea or coffee?"
+    )
+
+
+def test_the_opposite_word_fails():
+    assert tells_apart("an increase of 5%", "It grew 5% as costs fell.", "A decrease of 5%.")
+    assert tells_apart("upper motor neuron", "A motor neuron.", "A lower motor neuron.")
+    assert tells_apart("44 BC", "44 BCE", "AD 44")
+
+
+@pytest.mark.parametrize(
+    "case", [("$5", "5 dollars", "€5"), ("5 mg", "5 milligrams", "5 g"), ("8 GB", "8", "8 MB"), ("5 pm", "5pm", "5 am")]
+)
+def test_another_currency_or_unit_fails(case):
+    assert tells_apart(*case)
+
+
+def test_a_name_is_not_pieced_together_from_other_names():
+    assert tells_apart("Marlow Quill", "Quill, Marlow", "Marlow Finch and Edith Quill")
+
+
+def test_a_description_does_not_stand_for_the_name_that_ends_it():
+    assert tells_apart("Welsh rock band Velmora", "The rock band Velmora.", "The Welsh rock band called Brenholm.")
+
+
+def test_a_similar_word_is_no_misspelling():
+    assert tells_apart("nitrate", "Nitrates.", "Nitrite.")
+    assert tells_apart("Robert", "It was Robert.", "It was Robertson.")
+
+
+def test_a_plural_question_needs_every_item():
+    assert tells_apart("Brazil, Peru", "Peru and Brazil.", "Brazil.", "Which countries border it?")
+
+
+def test_or_older_is_no_alternative():
+    assert tells_apart("16 or older", "At least 16.", "18 or older.")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bench.render.metrics.rules import names
+from bench.render.metrics.rules.conflicts import NEGATION, conflicts, without_denials
 from bench.render.metrics.rules.dates import Date, covers
 from bench.render.metrics.rules.declining import guesses, shrugs, without_refusals
 from bench.render.metrics.rules.numbers import SCALE, SCALES, Number, Tolerance, agrees, readings
@@ -16,6 +17,9 @@ from bench.render.metrics.rules.text import folded, parted, spelt_by, stem, unma
 LONGEST = 60_000  # Of a longer answer only the two ends are read, which is where conclusions are.
 NAMES_SCALE = re.compile(rf"\b({SCALE})s?\b")
 WANTS_FULL_DATE = frozenset({"day", "month", "date", "exactly"})
+SEVERAL = re.compile(r"\b(?:two|three|both|names|list|are|were|(?:which|what) (?!does|happens)\w{3,}[^\Wsui]s)\b")
+LABELLED_NUMBER = re.compile(r"\b[a-z]{3,30} \d{1,24}\b(?![.,]\d)")
+PLAIN_CHOICE = re.compile(r"[,:] (?:an? |the )?(\w{2,30}) or (?:an? |the )?(\w{2,30})\W*$")
 CHOICE = re.compile(r"\b([A-Z]\w{1,30}(?: [A-Z]\w{1,30}){0,3}),? or ([A-Z]\w{1,30}(?: [A-Z]\w{1,30}){0,3})")
 
 
@@ -37,8 +41,10 @@ def grade(question: str, references: Sequence[str], answer: str) -> Graded:
     said = Passage(without_echo(claims, asked))
     if asked.words and (said.words == asked.words or text.strip() == asked.text):
         return Graded("incorrect", "The answer only repeats the question.")
+    affirmed = without_denials(said)
     for reference in references:
-        if how := match(reference, asked, said):
+        is_denial = affirmed is not said and NEGATION.search(folded(reference))
+        if how := match(reference, asked, said if is_denial else affirmed):
             return Graded("correct", f"The answer {how} {quoted(reference)}.")
     if shrugs(text) or (claims != text and not guesses(claims)):
         return Graded("not_attempted", "The answer declines to say.")
@@ -81,13 +87,13 @@ def match(text: str, question: Passage, answer: Passage) -> str | None:
         return "holds" if text.strip() and text.strip() in answer.text else None
     for target in reference.targets:
         if target.numbers or target.dates:
-            if gives_figures(target, reference, question, answer):
-                return "agrees with"
+            how, given = "agrees with", gives_figures(target, reference, question, answer)
         elif spelt_by(target.letters, answer.words):
-            if not picks_rival(target, question, answer):
-                return "holds"
-        elif gives_words(target, question, answer):
-            return "has the key words of"
+            how, given = "holds", not picks_rival(target, question, answer)
+        else:
+            how, given = "has the key words of", gives_words(target, question, answer)
+        if given and not conflicts(target, answer):
+            return how
     return None
 
 
@@ -97,12 +103,12 @@ def gives_words(target: Target, question: Passage, answer: Passage) -> bool:
 
 
 def asks_for_several(question: Passage) -> bool:
-    return not {"two", "three", "both", "names", "list", "are", "were"}.isdisjoint(question.words[:6])
+    return SEVERAL.search(" ".join(question.words[:6])) is not None
 
 
 def picks_rival(target: Target, question: Passage, answer: Passage) -> bool:
     """Asked “A or B?”, an answer often names both. Its choice is the first that it names alone."""
-    choice = CHOICE.search(question.text) if "or" in question.words else None
+    choice = "or" in question.words and (CHOICE.search(question.text) or PLAIN_CHOICE.search(question.text))
     if not choice:
         return False
     one, other = choice[1].casefold(), choice[2].casefold()
@@ -152,6 +158,10 @@ def gives_date(wanted: Date, question: Passage, answer: Passage) -> bool:
 def gives_number(wanted: Number, tolerance: Tolerance, question: Passage, answer: Passage) -> bool:
     if "version" in question.words and wanted.step < 1:  # 3.10 is not 3.1.
         return str(wanted.value) in answer.words
+    if wanted in question.numbers and "or" not in question.words:  # The 4 of “in season 4” answers nothing.
+        given = LABELLED_NUMBER.findall(question.lower)
+        rest = Passage(LABELLED_NUMBER.sub(lambda said: ";" if said[0] in given else said[0], answer.lower))
+        answer = rest if rest.numbers else answer
     scale = implied_scale(question)
     return any(agrees(one, wanted, tolerance) for said in answer.numbers for one in readings(said, wanted, scale))
 

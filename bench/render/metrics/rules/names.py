@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from bench.render.metrics.rules.passages import Passage
-from bench.render.metrics.rules.text import SMALL_WORDS, stem, words
+from bench.render.metrics.rules.text import SMALL_WORDS, spelt_by, stem, words
 
 EXACT = re.compile(r"[IVX]{1,5}|New|North|South|East|West")
 INITIALS = frozenset("IVX")  # Unless they end a name.
@@ -20,10 +19,8 @@ def says(item: Sequence[str], question: Passage, answer: Passage) -> bool:
     missing = [word for word in new if word not in found]
     if not found or any(is_exact(word) for word in missing if word not in INITIALS or word == item[-1]):
         return False
-    if renumbers(item, answer):
-        return False
-    if new is item:
-        return not missing
+    if new is item:  # Any answer may repeat the question's words, so these count only side by side.
+        return spelt_by("".join(map(stem, item)), [stem(word) for word in answer.words if word not in SMALL_WORDS])
     if is_name(item):
         return names_in_part(item, found, missing, answer)
     if answer.stems <= {stem(word) for word in item} and len(found) >= len(missing):
@@ -33,16 +30,6 @@ def says(item: Sequence[str], question: Passage, answer: Passage) -> bool:
     # Half of a phrase will do if it is the more telling half: the last word, which names the thing, and the longer.
     is_telling = item[-1] in found and len("".join(found)) >= len("".join(missing))
     return len(found) > len(missing) or (len(found) == len(missing) and is_telling)
-
-
-def renumbers(item: Sequence[str], answer: Passage) -> bool:
-    """B6 is not B12, even where the question happens to hold a 12."""
-    for word, number in pairwise(item):
-        if number.isdigit() and not word.isdigit():
-            said = {after for before, after in pairwise(answer.words) if before == word.casefold() and after.isdigit()}
-            if said and number not in said:
-                return True
-    return False
 
 
 def is_name(item: Sequence[str]) -> bool:
@@ -60,7 +47,8 @@ def has(answer: Passage, word: str) -> bool:
         return False
     if root in answer.stems:
         return True
-    return len(root) >= 5 and root.isalpha() and any(alike(root, said) for said in answer.stems if said[:3] == root[:3])
+    may_vary = root.isalpha() and len(root) >= (5 if word[0].isupper() else 8)  # Nitrite is no slip for nitrate.
+    return may_vary and any(alike(root, said) for said in answer.stems if said[:3] == root[:3])
 
 
 def alike(one: str, other: str) -> bool:
@@ -70,7 +58,7 @@ def alike(one: str, other: str) -> bool:
         return False
     same = next((i for i, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     if same == len(short):
-        return len(long) - len(short) <= 4
+        return len(long) - len(short) <= 4 and long[same:] != "son"
     return long[same + 1 :] in (short[same:], short[same + 1 :])
 
 
@@ -79,8 +67,9 @@ def names_in_part(name: Sequence[str], found: list[str], missing: list[str], ans
     if len(found) * 2 < len(missing):
         return False
     if (name[0] in found or not missing) and (name[-1] in found or has(answer, name[-1])):
-        return True
-    if name[-1] in missing and len(found) < 2:  # Many people share a first name.
+        return not is_split(name, answer)
+    # Many people share a first name, and many things a description such as “Welsh rock band”.
+    if name[-1] in missing and (len(found) < 2 or any(word.islower() and len(word) > 3 for word in found)):
         return False
     mention = first_mention(found, len(name), answer)
     if not mention:
@@ -91,6 +80,18 @@ def names_in_part(name: Sequence[str], found: list[str], missing: list[str], ans
     return all(
         word in SMALL_WORDS or word in TITLES or stem(word) in own or any(shortens(word, m.casefold()) for m in missing)
         for word in mention
+    )
+
+
+def is_split(name: Sequence[str], answer: Passage) -> bool:
+    """Whether its two ends belong to other names, as Marlow Quill's do in “Marlow Finch and Edith Quill”."""
+    first, last, own = stem(name[0]), stem(name[-1]), set(map(stem, name))
+    runs = [[stem(word) for word in words(run)] for run in CAPITALISED_RUN.findall(answer.text)]
+    starts, ends = [run for run in runs if first in run], [run for run in runs if last in run]
+    return (
+        bool(starts and ends)
+        and all(run[-1] not in own and last not in run for run in starts)
+        and all(run[0] not in own for run in ends)
     )
 
 

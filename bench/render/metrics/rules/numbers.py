@@ -23,15 +23,31 @@ UNITS = {
     spelling: spellings.split()[0]
     for spellings in (
         "m metre meter",
-        "km kilometre kilometer",
+        "km kilometre kilometer kph",
         "cm centimetre centimeter",
         "mm millimetre millimeter",
         "ft foot feet",
         "inch inche",
-        "mi mile",
+        "mi mile mph",
         "kg kilogram",
         "g gram",
-        "lb pound",
+        "mg milligram",
+        "tonne ton",
+        "oz ounce",
+        "lb pound £ gbp",
+        "l litre liter",
+        "ml millilitre milliliter",
+        "kb kilobyte",
+        "mb megabyte",
+        "gb gigabyte",
+        "tb terabyte",
+        "ad ce",
+        "bc bce",
+        "am",
+        "pm",
+        "$ dollar usd",
+        "€ euro eur",
+        "¥ yen yuan",
         "acre",
         "ha hectare",
         "sec second",
@@ -119,7 +135,7 @@ def number(found: re.Match[str]) -> Number:
     if found["minus"] or found["late_minus"] or found["word_minus"]:
         value = -value
     falling = FALL.search(found.string, max(0, found.start() - 40), found.start()) is not None
-    unit = UNITS.get((found["unit"] or "").removesuffix("s"), "")
+    unit = UNITS.get((found["currency"] or found["unit"] or "").strip().removesuffix("s"), "")
     return Number(value.scaleb(scale), step.scaleb(scale), scale, bool(found["percent"]), falling, unit)
 
 

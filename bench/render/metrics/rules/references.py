@@ -20,6 +20,7 @@ MARGIN = re.compile(r"(?:a margin(?:al| of)? error of|±|\+/-) ?(\d{1,20}(?:\.\d
 SCORING = re.compile(r"scoring (?:criteria|points):.*", re.IGNORECASE)
 ASIDE = re.compile(r"(?<!\w)\(([^()]*)\)")
 ALIAS = re.compile(r"(?:or|also|aka|accept)\b:? ?(?:known as )?(.+)|([A-Z]{3,})")
+OR = re.compile(r" or (?!(?:more|less|fewer|older|younger|over|under|above|below|later|earlier|so)\W*$)")
 ITEM_BREAK = re.compile(r"[,;\n]| and | & ")
 PLACE = re.compile(r"([A-Z][^,\d]*)(?:, [A-Z][^,\d]*){1,2}")
 
@@ -82,7 +83,7 @@ def forms(text: str) -> list[str]:
         text = ASIDE.sub("", text)
         if alias := ALIAS.fullmatch(asides[0]):
             aliases.append(alias[1] or alias[2])
-    options = text.split(" or ")
+    options = OR.split(text)
     return [*(options if len(options) == 2 else [text]), *aliases]
 
 
