@@ -15,13 +15,14 @@ from bench.render.writers import markdown
 def add_arguments(parser: ArgumentParser) -> None:
     add_scoring_arguments(parser)
     parser.add_argument("--out", type=values.dated_path, metavar="FILE", help="write here (default: stdout)")
-    parser.epilog = "A question file after the runs is the same as --questions."
+    parser.epilog = "A question file among the runs is the same as --questions."
 
 
 def main(args: Namespace) -> int:
     runs = args.runs
-    if len(runs) > 1 and not args.questions and not is_run(runs[-1]):
-        *runs, args.questions = runs
+    if len(runs) > 1 and not args.questions and (others := [path for path in runs if not is_run(path)]):
+        args.questions = others[-1]
+        runs.remove(args.questions)
     if args.out and args.out.suffix.lower() not in (".md", ".markdown", ".txt"):
         raise UserError(f"--out needs a file that ends in .md, not {args.out}. For a folder of pages, use `render`.")
     data = markdown.text(report_of(runs, args), {}).encode()

@@ -10,11 +10,12 @@ from bench.bundled import bundled
 from bench.cli import options
 from bench.cli.progress import download_progress
 from bench.errors import UserError, unknown, warn
+from bench.files.drafts import located
 from bench.files.questions import load_questions
-from bench.records import QuestionSet, SetPlan
+from bench.records import SetPlan
 from bench.run.datasets import DATASETS, load_dataset
 
-BUNDLED = {"demo": "demo.yaml"}
+BUNDLED = {"demo": "demo.yaml", "visibility": "template.yaml"}
 
 
 def load_sets(words: Sequence[str], args: Namespace) -> list[SetPlan]:
@@ -27,14 +28,7 @@ def load_sets(words: Sequence[str], args: Namespace) -> list[SetPlan]:
         raise UserError(f"Two of these sets are called '{name}'. Rename one file, or give it another `name:`.")
     for name in given.keys() - {name for plan in plans for name in plan.set.vars}:
         warn(f"--set {name} does nothing: no set has {{{name}}} in it.")
-    return [replace(plan, set=_located(plan.set, args.country, args.language)) for plan in plans]
-
-
-def _located(questions: QuestionSet, country: str | None, language: str | None) -> QuestionSet:
-    """Spelled one way, since they are part of the set's identity."""
-    tongue, _, region = (language or questions.language).replace("_", "-").partition("-")
-    language = "-".join(filter(None, [tongue.lower(), region.upper() if len(region) == 2 else region.title()]))
-    return replace(questions, country=(country or questions.country).upper(), language=language)
+    return [replace(plan, set=located(plan.set, args.country, args.language)) for plan in plans]
 
 
 def _load(word: str, args: Namespace) -> SetPlan:

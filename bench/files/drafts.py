@@ -10,11 +10,13 @@ from typing import NamedTuple
 from bench.errors import UserError, warn
 from bench.files.text import error_at, excerpt
 from bench.files.variables import fill, placeholders
-from bench.records import Question, QuestionSet, digest
+from bench.records import Brand, Question, QuestionSet, digest
 
 ID_LENGTH = 10
 # A word in braces, unless it is an argument (\text{km}, x_{max}, ${HOME}) or a single letter.
 LIKELY_VAR = re.compile(r"(?<![\w}\]^${\\])\{([^\W\d][\w-]+)\}")
+# What our template and answer-engine-benchmark's hold until they are filled in.
+EXAMPLE_VALUES = {"your brand", "your-site.example", "example.com", "your category", "your audience", "your city"}
 
 
 class Entry(NamedTuple):
@@ -43,7 +45,7 @@ def finish(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) 
     instruction = draft.settings.instruction
     return replace(
         draft.settings,
-        questions=tuple(_labelled(entry.question) for entry in entries),
+        questions=tuple(labelled(entry.question) for entry in entries),
         vars=vars,
         instruction=instruction and fill(instruction, vars),
     )
@@ -51,7 +53,8 @@ def finish(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) 
 
 def _vars(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) -> dict[str, str]:
     """Vars are part of a set's identity, so one that was meant for another set is left out."""
-    declared = {name: value for name, value in draft.settings.vars.items() if value}
+    examples = _examples(draft.settings)
+    declared = {name: value for name, value in draft.settings.vars.items() if value and name not in examples}
     offered = {**defaults, **declared, **given}
     templates = [text for _, asked in draft.entries for text in (asked.text, *asked.references, *asked.urls)]
     used = placeholders([*templates, draft.settings.instruction or ""]) | draft.required_vars.keys()
@@ -60,8 +63,23 @@ def _vars(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) -
         names = ", ".join(f"{{{name}}}" for name in empty)
         options = " ".join(f"--set {name}=..." for name in empty)
         line = draft.required_vars.get(empty[0], 1)
-        raise error_at(draft.path, line, f"no value for {names}. Add {options}, or fill in 'vars'.")
+        but = " beyond the template's example" if examples.intersection(empty) else ""
+        raise error_at(draft.path, line, f"no value for {names}{but}. Add {options}, or fill in 'vars'.")
     return vars
+
+
+def _examples(settings: QuestionSet) -> set[str]:
+    """The vars that nobody has filled in. Outside a set about a brand, example.com may well be meant."""
+    if settings.brand == Brand():
+        return set()
+    return {name for name, value in settings.vars.items() if value.strip().casefold() in EXAMPLE_VALUES}
+
+
+def located(questions: QuestionSet, country: str | None = None, language: str | None = None) -> QuestionSet:
+    """With its country and language spelled one way, since they are part of the set's identity."""
+    tongue, _, region = (language or questions.language).replace("_", "-").partition("-")
+    language = "-".join(filter(None, [tongue.lower(), region.upper() if len(region) == 2 else region.title()]))
+    return replace(questions, country=(country or questions.country).upper(), language=language)
 
 
 def _filled(entry: Entry, vars: Mapping[str, str], path: Path) -> Entry:
@@ -111,7 +129,7 @@ def _pooled(first: Question, repeat: Question) -> Question:
     )
 
 
-def _labelled(question: Question) -> Question:
+def labelled(question: Question) -> Question:
     return replace(question, id=question.id or digest(question.text)[:ID_LENGTH])
 
 

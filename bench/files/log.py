@@ -4,17 +4,32 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
 from bench.errors import UserError, warn
 from bench.files.codec import decode, encode
+from bench.records import Json
 
 T = TypeVar("T")
 
 
+def first_records(path: Path) -> Iterator[dict[str, Json]]:
+    """Enough of a file to tell whose it is, even if its first line is damaged."""
+    with path.open("rb") as file:
+        for line in islice(file, 5):
+            with suppress(ValueError, RecursionError):
+                if isinstance(data := json.loads(line), dict):
+                    yield data
+
+
 class Log(Generic[T]):
+    """Another tool's file is read by a subclass with its own `_decode`."""
+
+    remedy = "Running again restores what it held."
+
     def __init__(self, path: Path, kind: type[T]) -> None:
         self.path = path
         self._kind = kind
@@ -60,15 +75,18 @@ class Log(Generic[T]):
 
     def _parse(self, line: bytes) -> T:
         try:
-            return decode(json.loads(line), self._kind)
+            return self._decode(json.loads(line))
         except RecursionError:
             raise ValueError("nested too deeply") from None
+
+    def _decode(self, data: Json) -> T:
+        return decode(data, self._kind)
 
     def _warn_of(self, number: int, line: bytes) -> None:
         if number not in self._warned:
             self._warned.add(number)
             state = "damaged" if line.endswith(b"\n") else "only half a line"
-            warn(f"{self.path}:{number} is {state}, and is left out. Running again restores what it held.")
+            warn(f"{self.path}:{number} is {state}, and is left out. {self.remedy}".strip())
 
     def _write(self, file: BinaryIO, line: bytes) -> int:
         offset = file.seek(0, os.SEEK_END)

@@ -20,7 +20,12 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
             raise unknown("var", name, known)
         return [replace(run, sets=tuple(_with_vars(plan, given) for plan in run.sets)) for run in runs]
     # Filled as they were when asked, or the questions would not be the same ones.
-    files = {plan.set.identity: load_questions(path, {**given, **plan.set.vars}, layout=layout) for plan in plans}
+    # A set that the file is not meant for borrows the vars of the others, only so that the file can be read.
+    borrowed = {name: value for plan in plans for name, value in plan.set.vars.items()}
+    files = {
+        plan.set.identity: load_questions(path, {**given, **plan.set.vars}, defaults=borrowed, layout=layout)
+        for plan in plans
+    }
     targets = (
         {plan.set.identity for plan in plans if plan.set.name == files[plan.set.identity].name}
         or {plan.set.identity for plan in plans if _texts(plan.set) & _texts(files[plan.set.identity])}

@@ -1,13 +1,21 @@
 """Whatever a command is given as RUN, opened for reading."""
 
+import os
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.errors import UserError
-from bench.files.log import Log
+from bench.errors import UserError, warn
+from bench.files import aeb
+from bench.files.drafts import located
+from bench.files.log import Log, first_records
+from bench.files.questions import load_questions
+from bench.files.revisions import revised
 from bench.files.runfolder import RunFolder
-from bench.records import Answer, Provider, Question, QuestionSet, Run, SetPlan, Verdict
+from bench.files.tables import Layout
+from bench.files.text import excerpt
+from bench.records import Answer, Brand, Provider, Question, QuestionSet, Run, SetPlan, Verdict
 
 PROTECTED = ("browsecomp",)  # An answers file that has lost its run.json must not lose this too.
 
@@ -19,7 +27,58 @@ class StoredRun:
     verdicts: Log[Verdict]
 
 
+def open_runs(
+    paths: Sequence[Path], questions: Path | None, given: Mapping[str, str], layout: Layout
+) -> list[StoredRun]:
+    """Each run, ours or aeb's, with the question file and the vars of this command laid over it."""
+    surveys = {path: aeb.survey(file) for path in paths if (file := _aeb_file(path))}
+    unnamed = aeb.unnamed_set(surveys.values())  # Of all together: a page is ours whichever day it was cited.
+    named = _set_in(questions, given, layout) if questions and surveys else None
+    stored = [
+        _open_aeb(surveys[path], _set_behind(surveys[path], named, unnamed)) if path in surveys else _open_ours(path)
+        for path in paths
+    ]
+    runs = revised([each.run for each in stored], questions, given, layout)
+    return [replace(each, run=run) for each, run in zip(stored, runs, strict=True)]
+
+
 def open_run(path: Path) -> StoredRun:
+    """One run, as it was stored."""
+    return open_runs([path], None, {}, Layout())[0]
+
+
+def _aeb_file(path: Path) -> Path | None:
+    file = RunFolder(path).answers.path if path.is_dir() else path
+    return file if file.is_file() and aeb.recognises(file) else None
+
+
+def _set_in(path: Path, given: Mapping[str, str], layout: Layout) -> SetPlan:
+    """As `run` would load it, so that aeb's runs of a file and ours are runs of one set."""
+    questions = located(load_questions(path, given, layout=layout))
+    return SetPlan(questions, (), given_vars=tuple(name for name in given if name in questions.vars))
+
+
+def _set_behind(survey: aeb.Survey, named: SetPlan | None, unnamed: SetPlan) -> SetPlan:
+    """aeb stores no set. The question file is taken for it, unless that is about something else altogether."""
+    if named is None:
+        return unnamed
+    texts = {question.text for question in named.set.questions}
+    if strangers := [text for text in survey.questions if text not in texts]:
+        warn(
+            f"The question file lacks {len(strangers)} of the {len(survey.questions)} questions in {survey.path}, "
+            f"such as '{excerpt(strangers[0])}'. If aeb was given --set, give the same here."
+        )
+    if texts.isdisjoint(survey.questions):
+        return unnamed
+    return named if named.set.brand != Brand() else replace(named, set=replace(named.set, brand=unnamed.set.brand))
+
+
+def _open_aeb(survey: aeb.Survey, offered: SetPlan) -> StoredRun:
+    run = aeb.run_of(survey, offered)
+    return StoredRun(run, aeb.Answers(survey, run.sets[0].set), Log(Path(os.devnull), Verdict))  # It has no judges.
+
+
+def _open_ours(path: Path) -> StoredRun:
     """A run folder, or an answers file, with the run.json beside it where there is one."""
     if not path.exists():
         raise UserError(f"There is no {path}. Give a folder that `askbench run` wrote, or its answers.jsonl.")
@@ -34,9 +93,7 @@ def is_run(path: Path) -> bool:
     """Tells a run from a question file, which can be JSONL too."""
     if not path.is_file() or path.name == "run.json":
         return path.exists() or not path.suffix
-    with path.open("rb") as file:
-        first = file.readline()
-    return first.startswith(b"{") and b'"provider"' in first and b'"call_id"' in first
+    return aeb.recognises(path) or any(record.keys() >= {"provider", "call_id"} for record in first_records(path))
 
 
 def run_behind(answers: Log[Answer]) -> Run:

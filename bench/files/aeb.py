@@ -1,0 +1,221 @@
+"""The answers.jsonl of answer-engine-benchmark (aeb), read where it lies as if it were a run of ours."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bench.errors import UserError
+from bench.files.drafts import labelled, normalised
+from bench.files.log import Log, first_records
+from bench.records import (
+    CORRECTNESS,
+    RULES,
+    SOURCES_MISSING,
+    Answer,
+    Brand,
+    Failure,
+    Grading,
+    Json,
+    Provider,
+    Question,
+    QuestionSet,
+    Run,
+    SetPlan,
+    Source,
+    digest,
+)
+
+NAME = "aeb"  # Of the set, while no question file names it.
+REQUIRED = {"ts": str, "question": str, "engine": str, "run": int, "urls": list}
+OPTIONAL = {"label": str, "group": str, "model": str, "error": str, "answer": str, "usage": dict, "our_urls": list}
+KEPT = ("label", "mentioned", "stale", "subscription")
+TOKENS = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "promptTokenCount": "input_tokens",
+    "candidatesTokenCount": "output_tokens",
+}
+VENDORS = {"claude": "anthropic", "claude-cli": "anthropic"}  # The other engines bear their vendor's name.
+NOTE = (
+    "Its answers, times and costs are answer-engine-benchmark's, which does not tell "
+    "retrieved pages from cited ones: all count as cited."
+)
+
+# What urllib3 says after naming its pool is mostly hosts, and the exception's name tells the rest.
+ADDRESS = re.compile(r"(:? for url:)? ?https?://\S+|(: )?HTTPS?ConnectionPool\(.*", re.DOTALL)
+# A link of Gemini's that aeb failed to follow. It would count as a citation of Google.
+REDIRECT = re.compile(r"https?://vertexaisearch\.cloud\.google\.com/")
+PAGE = re.compile(r"(?:\w+://)?(?:www\.)?([^?#]*)")
+
+
+def recognises(path: Path) -> bool:
+    return any(record.keys() >= REQUIRED.keys() for record in first_records(path))
+
+
+# One record
+
+
+def answer_of(record: Json) -> Answer:
+    """With aeb's own run number as its repeat. Raises ValueError for what is not a record of aeb's."""
+    _check(record)
+    raised = bool(record.get("error"))  # Then the time is a failure's, and a cost of 0 only fills the field.
+    cost, seconds = _amount(record.get("cost_usd")), _amount(record.get("seconds"))
+    urls = dict.fromkeys(filter(None, record["urls"]))
+    sources = tuple(Source(url) for url in urls if not REDIRECT.match(url))
+    usage = {TOKENS[name]: count for name, count in (record.get("usage") or {}).items() if name in TOKENS}
+    return Answer(
+        set=NAME,
+        question=normalised(record["question"]),
+        group=normalised(record.get("group") or ""),
+        provider=record["engine"],
+        model=record.get("model") or None,
+        repeat=record["run"],
+        call_id=_call_id(record),
+        asked_at=record["ts"],
+        answer=record.get("answer") or "",
+        sources=sources,
+        flags=(SOURCES_MISSING,) if len(sources) < len(urls) else (),
+        latency_ms=None if raised or seconds is None else round(seconds * 1000, 3),
+        usage={name: count for name, count in usage.items() if _amount(count) is not None},
+        cost_usd=None if cost == 0 and (raised or record.get("subscription")) else cost,
+        imported={name: record[name] for name in KEPT if name in record},
+        error=_failure(record),
+    )
+
+
+def _check(record: Json) -> None:
+    if not (
+        isinstance(record, dict)
+        and all(isinstance(record.get(name), kind) for name, kind in REQUIRED.items())
+        and all(record.get(name) is None or isinstance(record[name], kind) for name, kind in OPTIONAL.items())
+        and all(isinstance(url, str) for url in record["urls"] + (record.get("our_urls") or []))
+    ):
+        raise ValueError("not a record of aeb's")
+
+
+def _call_id(record: Json) -> str:
+    """From the call alone, so that it is the same in a copy of the file, or in a longer one."""
+    return digest([record.get(name) for name in (*REQUIRED, "label", "seconds", "error", "answer")])[:32]
+
+
+def _amount(value: Json) -> float | None:
+    return value if type(value) in (int, float) and 0 <= value < math.inf else None
+
+
+def _failure(record: Json) -> Failure | None:
+    if message := record.get("error"):
+        return Failure("provider", "reported", ADDRESS.sub("", message).strip() or "the call failed")
+    return None if (record.get("answer") or "").strip() else Failure("provider", "empty", "the answer is empty")
+
+
+# The whole file
+
+
+@dataclass
+class Survey:
+    """What one pass over the file tells, in place of a run.json. It holds no answer's text."""
+
+    path: Path
+    began: str = ""
+    questions: dict[str, Question] = field(default_factory=dict)
+    models: dict[str, str] = field(default_factory=dict)  # By engine.
+    labels: set[str] = field(default_factory=set)
+    our_urls: set[str] = field(default_factory=set)
+    repeats: dict[str, int] = field(default_factory=dict)  # By call.
+
+
+def survey(path: Path) -> Survey:
+    found = Survey(path)
+    numbering = _Numbering()
+    for _, record in _Records(path, dict):
+        text, engine, call = normalised(record["question"]), record["engine"], _call_id(record)
+        if call not in found.repeats:  # Else it is a copy of an earlier line, and no new measurement.
+            found.repeats[call] = numbering.take(text, engine, record["run"])
+        if text not in found.questions:
+            found.questions[text] = labelled(Question(text, "", normalised(record.get("group") or "")))
+        if engine not in found.models or not record.get("error"):
+            found.models[engine] = record.get("model") or ""
+        found.began = min(found.began or record["ts"], record["ts"])
+        found.labels.add(record.get("label") or "")
+        found.our_urls.update(record.get("our_urls") or ())
+    if not found.questions:
+        raise UserError(f"{path} holds no answer that can be read. Give the answers.jsonl as aeb wrote it.")
+    return found
+
+
+class _Numbering:
+    """aeb appends to its file and counts from 1 again, so a number that is taken means a further repeat."""
+
+    def __init__(self) -> None:
+        self._taken: set[tuple[str, str, int]] = set()
+        self._highest: Counter[tuple[str, str]] = Counter()
+
+    def take(self, question: str, engine: str, wanted: int) -> int:
+        highest = self._highest[question, engine]
+        repeat = highest + 1 if wanted < 1 or (question, engine, wanted) in self._taken else wanted
+        self._taken.add((question, engine, repeat))
+        self._highest[question, engine] = max(highest, repeat)
+        return repeat
+
+
+def unnamed_set(surveys: Iterable[Survey]) -> SetPlan:
+    """With no question file, all that is known of the brand is which pages aeb took for ours."""
+    pages = {PAGE.findall(url.lower())[0].rstrip("/") for each in surveys for url in each.our_urls} - {""}
+    ours = sorted(page for page in pages if pages.isdisjoint(_covering(page)))
+    return SetPlan(QuestionSet(NAME, (), brand=Brand(ours=tuple(ours))), ())
+
+
+def _covering(page: str) -> list[str]:
+    """The shorter paths and the parent domains, any of which makes a page's own entry needless."""
+    steps = page.split("/")
+    labels = steps[0].split(".")
+    return ["/".join(steps[:n]) for n in range(1, len(steps))] + [".".join(labels[n:]) for n in range(1, len(labels))]
+
+
+def run_of(found: Survey, offered: SetPlan) -> Run:
+    """The file as a run of the offered set, with the questions that were really asked."""
+    known = {question.text: question for question in offered.set.questions}
+    asked = replace(offered.set, questions=tuple(known.get(text, own) for text, own in found.questions.items()))
+    gradings = (Grading(CORRECTNESS, RULES),) if asked.has_references else ()
+    plan = replace(
+        offered, set=asked, providers=tuple(found.models), repeats=max(found.repeats.values()), gradings=gradings
+    )
+    return Run(
+        created_at=found.began,
+        period=found.began[:10] or "undated",
+        purpose="noise" if found.labels == {"repeat"} else "import",  # `aeb noise` labels its sample so.
+        sets=(plan,),
+        providers={
+            engine: Provider(VENDORS.get(engine, engine), "answer", {"model": model} if model else {}, NOTE)
+            for engine, model in found.models.items()
+        },
+    )
+
+
+class _Records(Log[Json]):
+    remedy = ""
+
+    def _decode(self, data: Json) -> Json:
+        _check(data)
+        return data
+
+
+class Answers(Log[Answer]):
+    """The file's records as answers to one set."""
+
+    remedy = ""
+
+    def __init__(self, found: Survey, asked: QuestionSet) -> None:
+        super().__init__(found.path, Answer)
+        self._set = asked.name
+        self._ids = {question.text: question.id for question in asked.questions}
+        self._repeats = found.repeats
+
+    def _decode(self, data: Json) -> Answer:
+        answer = answer_of(data)
+        if (repeat := self._repeats.get(answer.call_id or "")) is None:
+            raise ValueError("aeb is still writing, and added this after the survey")
+        return replace(answer, set=self._set, question_id=self._ids[answer.question], repeat=repeat)
