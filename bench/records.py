@@ -13,6 +13,8 @@ RULES = "rules"  # The judge that needs no model. It writes no verdicts: render 
 NO_READER = "none"  # The searches are stored, and nobody writes an answer from them.
 CORRECTNESS = "correctness"  # The verdict that compares an answer with its references.
 GRADES = ("correct", "incorrect", "not_attempted")
+STANCE = "stance"  # The verdict on how an answer speaks of the brand.
+STANCES = ("recommended", "positive", "neutral", "negative", "does_not_know_us")
 
 # An answer's flags: what is unusual about it, short of an error.
 SHORTENED = "shortened"  # The question was longer than the vendor takes.
@@ -89,6 +91,10 @@ class QuestionSet:
         return digest([self.name, self.vars, self.language, self.country])
 
     @property
+    def has_brand(self) -> bool:
+        return bool(self.brand.ours or self.brand.brand_terms)
+
+    @property
     def has_references(self) -> bool:
         return any(question.references for question in self.questions)
 
@@ -143,6 +149,7 @@ class Answer:
     reader_cost_usd: float | None = None
     cached: bool = False
     reader_cached: bool = False
+    imported: dict[str, Json] = field(default_factory=dict)  # What another tool stored, and we have no field for.
     error: Failure | None = None
 
     @property
@@ -191,10 +198,12 @@ class Grading:
     metric: str
     judge: str
     prompt: str = ""  # A name in Run.prompts.
+    about: str = ""  # The brand that the judge is asked about, where it is asked about one.
 
     def subject(self, prompts: dict[str, str], question: Question, answer: Answer) -> str:
         """A verdict holds only while everything that its judge was shown is unchanged."""
-        return digest([question.text, question.references, answer.answer, prompts.get(self.prompt, "")])
+        against = question.references if self.metric == CORRECTNESS else self.about
+        return digest([question.text, against, answer.answer, prompts.get(self.prompt, "")])
 
     def key(self, prompts: dict[str, str], question: Question, answer: Answer) -> VerdictKey:
         subject = self.subject(prompts, question, answer)

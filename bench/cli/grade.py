@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_revision(parser)
     options.add_vars(parser)
     options.add_terms(parser)
+    options.add_anonymising(parser)
 
 
 def main(args: Namespace) -> int:
@@ -37,4 +38,4 @@ def main(args: Namespace) -> int:
             working.require_keys(crew)
             working.show_plan(crew, plan)
         folder.save(run)
-        return working.work(crew, plan, folder)
+        return working.work(crew, plan, folder, args)

@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--period", metavar="LABEL", help="the measurement that these answers belong to (default: today, in UTC)")
     options.add_revision(parser)
     options.add_vars(parser)
+    options.add_anonymising(parser)
 
 
 def main(args: Namespace) -> int:
@@ -43,7 +44,7 @@ def main(args: Namespace) -> int:
         imports.store(replace(addition, run=run), folder)
         again = len(rows) - len(addition.answers)
         say(f"Imported {counted(len(addition.answers), 'answer')}" + f"; {again:,} already there" * bool(again) + ".")
-        working.report(folder)
+        working.report(folder, args)
     return DONE
 
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "grade": "add the verdicts that a run lacks",
     "render": "make a site from stored runs; offline and free",
     "report": "make one file from stored runs; offline and free",
+    "noise": "ask a sample again, and say whether a change is more than chance",
     "import": "make a run of answers that came from elsewhere",
     "providers": "list the providers, with their keys and prices",
     "datasets": "list the public question sets",

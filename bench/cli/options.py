@@ -2,12 +2,15 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from bench import config
 from bench.cli import values
 from bench.errors import UserError
 from bench.files.tables import Layout
 from bench.files.text import read_text
+from bench.records import Run
+from bench.render.report.aliases import Policy
 from bench.run.catalog import Catalog, build_catalog
 from bench.run.crew import Terms
 from bench.run.judges.correctness import lacks
@@ -30,6 +33,16 @@ def add_revision(parser: ArgumentParser) -> None:
         "--questions", type=values.path, metavar="FILE", help="take newer references and brand settings from here"
     )
     add_layout(parser)
+
+
+def add_anonymising(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("what the report hides").add_argument
+    add("--anonymise", "--anonymize", action="store_true", help="competitors, other sites and all answers' text")
+    add("--anonymise-providers", "--anonymize-providers", action="store_true", help="vendors, models and that text")
+
+
+def policy(args: Namespace, runs: Sequence[Run]) -> Policy:
+    return Policy(args.anonymise, args.anonymise_providers, runs)
 
 
 def add_layout(parser: ArgumentParser) -> None:
@@ -59,11 +72,16 @@ def add_judging(parser: ArgumentParser) -> None:
         metavar="[SET=]FILE",
         help="a paper's own template, with its placeholders and reply format; 'default' goes back to ours",
     )
+    add(
+        "--stance",
+        action="store_true",
+        help="have the judge label how each answer that mentions the brand speaks of it",
+    )
 
 
 def judging(args: Namespace) -> Judging:
     templates = {name: _template(file) for name, file in _by_set(args.judge_prompt).items()}
-    return Judging(_by_set(args.judge), templates)
+    return Judging(_by_set(args.judge), templates, args.stance)
 
 
 def _by_set(words: list[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bench.records import SetPlan
+from bench.render.metrics.sightings import watch_of
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import counted, dollars
 from bench.run.crew import Crew, Party
@@ -42,6 +43,15 @@ def _set_notes(crew: Crew, plan: SetPlan) -> Iterator[Note]:
         yield Note(
             f"With no reference, {counted(unreferenced, 'question')} will be asked but not graded.", warning=True
         )
+    if watch := watch_of(plan.set):
+        texts = [question.text for question in plan.set.questions]
+        branded = sum(watch.slices(text) == ("branded",) for text in texts)
+        yield Note(f"{len(texts) - branded:,} unbranded and {branded:,} branded questions, which are reported apart.")
+        for text, word in [(text, word) for text in texts if (word := watch.part_of_name(text))][:5]:
+            why = (
+                f"holds only part of the name ({word}), so it counts as unbranded. Add that to brand_terms if it is you"
+            )
+            yield Note(f"warning: “{text}” {why}.", warning=True)
     searches = [name for name in plan.providers if name in crew.presets and crew.presets[name].kind == "search"]
     if plan.set.for_agents and searches:
         text = f"{plan.set.name} is meant for research agents. One search by {', '.join(searches)} will miss most."

@@ -2,15 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from bench.cli import options, values
 from bench.cli.main import DONE
 from bench.errors import unknown
 from bench.files.output import write_output
-from bench.files.revisions import revised
-from bench.files.stored import open_run
+from bench.files.stored import open_run, open_runs
 from bench.render.report.build import build_report
 from bench.render.report.model import Report
 from bench.render.study import study
@@ -39,6 +37,7 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
     options.add_revision(parser)
     options.add_vars(parser)
+    options.add_anonymising(parser)
 
 
 def main(args: Namespace) -> int:
@@ -51,6 +50,8 @@ def main(args: Namespace) -> int:
 
 
 def report_of(paths: Sequence[Path], args: Namespace) -> Report:
-    stored = [open_run(path) for path in paths]
-    runs = revised([each.run for each in stored], args.questions, dict(args.set), options.layout(args))
-    return build_report(study([replace(each, run=run) for each, run in zip(stored, runs, strict=True)]))
+    stored = open_runs(paths, args.questions, dict(args.set), options.layout(args))
+    runs = [each.run for each in stored]
+    if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
+        runs += [open_run(path).run for path in paths]
+    return build_report(study(stored), options.policy(args, runs))

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="P",
-        help="who to ask, or all (default: the search providers whose key is set)",
+        help="who to ask, or all (default: the search APIs, or for a brand the engines, whose key is set)",
     )
     add(
         "--samplers",
@@ -81,7 +81,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--runs",
         type=values.at_least(1),
         metavar="K",
-        help="ask each question K times (default: 1)",
+        help="ask each question K times (default: 1; 3 with a brand)",
     )
     add("--dry-run", action="store_true", help="a cheap, paid smoke test: each group's first question, once")
     add("--country", type=values.country, metavar="CC", help="ask as if from here, where a vendor allows it")
@@ -101,6 +101,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--clean", action="store_true", help="remove the folder's run first; implies --fresh")
     add("--retry-errors", action="store_true", help="pay again for refused, empty and truncated answers")
     options.add_terms(parser)
+    options.add_anonymising(parser)
     parser.set_defaults(purpose="", planning=False)
 
 
@@ -110,8 +111,8 @@ def main(args: Namespace) -> int:
     return status
 
 
-def measure(args: Namespace) -> tuple[RunFolder, int]:
-    sets = sets_of(args)
+def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = True) -> tuple[RunFolder, int]:
+    sets = sets or sets_of(args)
     folder = folder_for(args, sets)
     with folder.locked():
         ready = prepare(args, sets, folder)
@@ -127,7 +128,7 @@ def measure(args: Namespace) -> tuple[RunFolder, int]:
                 f"Nothing is left to ask: these answers are from {ready.plan.last_asked_at[:10]}. "
                 f"For a new measurement, run the command with --fresh --out {typed([f'{folder.path}-again'])}"
             )
-        return folder, working.work(ready.crew, ready.plan, folder)
+        return folder, working.work(ready.crew, ready.plan, folder, args if reporting else None)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 """The steps that every command which spends ends with: do the work, then say how it went."""
 
+from argparse import Namespace
+
+from bench.cli import options
 from bench.cli.console import console, say
 from bench.cli.main import DONE, INCOMPLETE
 from bench.cli.plan_text import plan_blocks
@@ -28,7 +31,8 @@ def show_plan(crew: Crew, plan: Plan, *, stderr: bool = True) -> None:
     print_blocks(plan_blocks(crew, plan), console(stderr=stderr))
 
 
-def work(crew: Crew, plan: Plan, folder: RunFolder) -> int:
+def work(crew: Crew, plan: Plan, folder: RunFolder, reporting: Namespace | None) -> int:
+    """`reporting` has the options of the report that is to be printed and written, if one is."""
     try:
         with progress() as show:
             tally = carry_out(crew, plan, folder, show)
@@ -40,14 +44,16 @@ def work(crew: Crew, plan: Plan, folder: RunFolder) -> int:
         return INCOMPLETE
     if not plan.empty:
         say(f"{summary(tally)}.")
-    report(folder)
+    if reporting:
+        report(folder, reporting)
     if troubles := tally.troubles():
         say("\n".join([*troubles, RESUME]))
     return INCOMPLETE if troubles else DONE
 
 
-def report(folder: RunFolder) -> None:
-    built = build_report(study([open_run(folder.path)]))
+def report(folder: RunFolder, args: Namespace) -> None:
+    stored = open_run(folder.path)
+    built = build_report(study([stored]), options.policy(args, [stored.run]))
     print_report(built, console())
     try:
         write_output(folder.path, site_files(built, ["md"]))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from bench.files.stored import StoredRun
 from bench.records import RULES, Answer, Key, Question, VerdictKey
 from bench.render.metrics.metric import Case, Context, Job
+from bench.render.metrics.sightings import Watch
 from bench.render.rows import Place, Row
 
 
@@ -39,6 +40,7 @@ class Scorer:
     """What the folders that hold one set share."""
 
     jobs: Sequence[Job]
+    watch: Watch | None
     spend: Spend = field(default_factory=lambda: defaultdict(Bills))
 
 
@@ -47,7 +49,9 @@ class Folder:
         """`scorers` are by set identity."""
         self.number, self.run, self._stored = number, stored.run, stored
         self._scorers = {plan.set.name: scorers[plan.set.identity] for plan in self.run.sets}
-        self._contexts = {plan.set.name: Context(self.run, plan) for plan in self.run.sets}
+        self._contexts = {
+            plan.set.name: Context(self.run, plan, scorers[plan.set.identity].watch) for plan in self.run.sets
+        }
         self._questions = {
             (plan.set.name, question.text): question for plan in self.run.sets for question in plan.set.questions
         }
@@ -94,10 +98,11 @@ def score(case: Case, jobs: Sequence[Job], at: Place) -> Row:
     metrics = [metric for job in jobs for metric in job.metrics]
     values = {metric.name: metric.score(case) for metric in metrics}
     values.update((metric.divisor, metric.per(case)) for metric in metrics if metric.per)
+    group = [sys.intern(f"group:{question.group}")] if question.group else []
     return Row(
         # Rows share these strings with their set, and do not each hold a copy.
         key=Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
-        slices=("all", sys.intern(f"group:{question.group}")) if question.group else ("all",),
+        slices=("all", *(part for job in jobs for part in job.slices(question.text)), *group),
         values=values,
         facts={fact.name: found for job in jobs for fact in job.facts if (found := fact.find(case))},
         at=at,

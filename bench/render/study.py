@@ -10,6 +10,7 @@ from bench.files.stored import StoredRun
 from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, digest
 from bench.render.metrics import jobs_for
 from bench.render.metrics.metric import Context, Headline, Job, Metric, Remark
+from bench.render.metrics.sightings import watch_of
 from bench.render.periods import Measurement, Part, measurements, period_order
 from bench.render.rows import Row
 from bench.render.scoring import Folder, Scorer, Spend
@@ -60,9 +61,10 @@ def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:
     for context in (Context(each.run, plan) for each in stored for plan in each.run.sets):
         versions[context.plan.set.identity].append(context)
     plans = {identity: _merged([context.plan for context in each]) for identity, each in versions.items()}
-    scorers = {
-        identity: Scorer(jobs_for(replace(versions[identity][-1], plan=plan))) for identity, plan in plans.items()
+    latest = {
+        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set)) for identity, plan in plans.items()
     }
+    scorers = {identity: Scorer(jobs_for(context), context.watch) for identity, context in latest.items()}
     folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
     sets = [plan.set for plan in plans.values()]
     scored = [

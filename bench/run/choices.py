@@ -100,7 +100,8 @@ def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int) -> SetPlan:
     if not questions:
         raise UserError(f"The set '{whole.set.name}' has no question in {' or '.join(choices.groups)}. Run it apart.")
     chosen = sample(questions, choices.limit, seed)
-    repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else 1)
+    usual_repeats = 3 if whole.set.has_brand else 1  # Engines cite differently each time.
+    repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else usual_repeats)
     if choices.purpose == DRY_RUN:
         chosen, repeats = _first_of_each_group(chosen), 1
     return replace(

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bench.errors import UserError, unknown
-from bench.records import CORRECTNESS, RULES, Grading, SetPlan, digest
+from bench.records import CORRECTNESS, RULES, STANCE, Grading, SetPlan, digest
 from bench.run.judges import OWN_TEMPLATE
-from bench.run.llm import default_model
+from bench.run.judges.stance import brand_names
+from bench.run.llm import default_model, keyed_model
 from bench.run.prompts import bundled_prompt
 
 EVERY_SET = ""
@@ -18,6 +19,7 @@ class Judging:
 
     judges: Mapping[str, str] = field(default_factory=dict)
     templates: Mapping[str, str] = field(default_factory=dict)  # An empty one goes back to our own prompt.
+    stance: bool = False
 
 
 def judged(
@@ -31,7 +33,9 @@ def judged(
     names = [plan.set.name for plan in plans]
     for name in {*judging.judges, *judging.templates} - {EVERY_SET, *names}:
         raise unknown("set", name, names)
-    plans = tuple(_with(plan, _correctness(plan, judging)) for plan in plans)
+    plans = tuple(_with(plan, [*_correctness(plan, judging), *_stance(plan, judging)]) for plan in plans)
+    if judging.stance and not any(STANCE in plan.current_gradings for plan in plans):
+        raise UserError("--stance needs a set with brand_terms. Add them to the question file.")
     needed = {grading.prompt for plan in plans for grading in plan.current_gradings.values()} - {""}
     templates = {_template_name(text): text for text in judging.templates.values() if text}
     if templates.keys() - needed:
@@ -55,6 +59,22 @@ def _correctness(plan: SetPlan, judging: Judging) -> list[Grading]:
     if template is None and current and current.prompt:
         return [replace(current, judge=judge)]
     return [Grading(CORRECTNESS, judge, _template_name(template) if template else plan.set.rubric)]
+
+
+def _stance(plan: SetPlan, judging: Judging) -> list[Grading]:
+    if plan.set.brand.brand_terms and (judging.stance or STANCE in plan.current_gradings):
+        return [Grading(STANCE, _model(plan, judging, STANCE, "--stance"), STANCE, brand_names(plan.set))]
+    return []
+
+
+def _model(plan: SetPlan, judging: Judging, metric: str, option: str) -> str:
+    """The judge of something that the rules cannot judge."""
+    current = plan.current_gradings
+    known = [_said(judging.judges, plan), *(each.judge for each in (current.get(metric), *current.values()) if each)]
+    judge = next((name for name in known if name and ":" in name), None) or keyed_model("judge")
+    if judge is None:
+        raise UserError(f"{option} needs a model as its judge. Set OPENAI_API_KEY, or give --judge VENDOR:MODEL.")
+    return judge
 
 
 def _said(by_set: Mapping[str, str], plan: SetPlan) -> str | None:

@@ -7,6 +7,8 @@ from bench.records import SetPlan
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.transport.accounts import missing_vars
 
+ENGINES = ("openai", "gemini", "perplexity", "claude")
+
 
 def choose_providers(
     plan: SetPlan, presets: Mapping[str, Preset], workspace: Workspace, planning: bool
@@ -20,6 +22,8 @@ def choose_providers(
         names = [name for name in usual if name in in_reach]
         if planning and not names:
             names = [name for name in usual if presets[name].vendor.key_vars]
+        elif usual == list(ENGINES) and (skipped := [name for name in usual if name not in names]):
+            warn(f"Skipped, for want of a key: {', '.join(skipped)}.")
     for name in (name for name in names if name not in presets):
         raise unknown("provider", name, presets)
     if not names:
@@ -44,6 +48,8 @@ def with_models(presets: Mapping[str, Preset], models: Mapping[str, str], asked:
 
 
 def _usual_providers(plan: SetPlan, presets: Mapping[str, Preset]) -> list[str]:
+    if plan.set.has_brand:
+        return list(ENGINES)
     return [name for name, preset in presets.items() if preset.kind == "search" and not preset.vendor.own]
 
 

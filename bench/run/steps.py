@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bench.records import NO_OVERVIEW, RULES, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
 from bench.run.crew import Crew
 from bench.run.judges import rubric_of
-from bench.run.judges.rubric import Ruling
+from bench.run.judges.rubric import Exhibit, Ruling
 from bench.run.llm.chat import without_thinking
 from bench.run.providers.preset import Reply, answer_text
 from bench.run.reader import within_budget
@@ -29,6 +29,9 @@ class Task:
     @property
     def key(self) -> Key:
         return Key(self.plan.set.name, self.question.text, self.provider, self.repeat)
+
+    def exhibit(self, answer: Answer) -> Exhibit:
+        return Exhibit(self.plan.set, self.question, answer)
 
     @property
     def gradings(self) -> list[Grading]:
@@ -95,13 +98,13 @@ def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:
     if answer.error:
         return []
-    return [grading for grading in task.gradings if rubric_of(grading).applies(task.question, answer)]
+    return [grading for grading in task.gradings if rubric_of(grading).applies(task.exhibit(answer))]
 
 
 def judge(crew: Crew, task: Task, answer: Answer, grading: Grading, tab: Tab) -> Verdict:
     rubric, prompt = rubric_of(grading), crew.run.prompts[grading.prompt]
     try:
-        ruling, error = rubric.put_to(crew.judges[grading.judge], prompt, task.question, answer, tab), None
+        ruling, error = rubric.put_to(crew.judges[grading.judge], prompt, task.exhibit(answer), tab), None
     except Fault as fault:
         ruling, error = Ruling(), tab.failure(fault)
     return Verdict(

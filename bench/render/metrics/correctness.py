@@ -16,4 +16,6 @@ def job(context: Context) -> Job | None:
     own = [metric for metric in papers.METRICS if metric.name in questions.metrics and metric not in beyond]
     headline = Headline(next((metric for metric in own if metric.name == questions.headline), ACCURACY))
     answered = context.run.reader != NO_READER or context.kinds != {"search"}
-    return Job("accuracy", (ACCURACY, END_TO_END, *own), (Fact("grade", grade_word),), remarks, (headline,) * answered)
+    return Job(
+        "accuracy", (ACCURACY, END_TO_END, *own), (Fact("grade", grade_word, "label"),), remarks, (headline,) * answered
+    )

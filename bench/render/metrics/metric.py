@@ -1,11 +1,12 @@
 """What a metric is: a definition, and a function from one answer to one value."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
 from bench.records import Answer, Question, Run, SetPlan, Verdict
+from bench.render.metrics.sightings import Watch
 from bench.render.rows import Value
 from bench.render.stats import estimates
 from bench.render.stats.estimates import ByQuestion, Interval
@@ -27,6 +28,7 @@ class Context:
 
     run: Run
     plan: SetPlan
+    watch: Watch | None = None  # The latest folder's brand settings, so that all periods are scored alike.
 
     @property
     def kinds(self) -> set[str]:
@@ -63,6 +65,12 @@ class Metric:
     bounds: tuple[float, float] = (0, float("inf"))  # No interval reaches past what a value can be.
     per: Callable[[Case], Value] | None = None  # With this, it is a ratio: the sum of `score` over the sum of this.
 
+    sparse: bool = False  # Few answers have one, so it is shown with their number.
+    rival: str = ""  # The competitor that it is about, where it is not about us.
+
+    def about(self, rival: str) -> "Metric":
+        return replace(self, name=f"{self.name.partition(':')[0]}:{rival}", rival=rival)
+
     @property
     def limits(self) -> tuple[float, float]:
         return (0, 1) if self.unit == "rate" else self.bounds
@@ -79,6 +87,7 @@ class Fact:
 
     name: str
     find: Callable[[Case], tuple[str, ...]]
+    kind: Literal["label", "model", "site", "text"] = "text"  # How it is anonymised. Text is left out.
 
 
 Tone = Literal["good", "bad", "warning", "neutral"]
@@ -101,6 +110,10 @@ class Headline:
     metric: Metric
     slice: str = "all"
 
+    @property
+    def label(self) -> str:
+        return self.metric.label if self.slice == "all" else f"{self.metric.label} ({self.slice})"
+
 
 @dataclass(frozen=True)
 class Job:
@@ -111,3 +124,4 @@ class Job:
     facts: Sequence[Fact]
     remarks: Callable[[Case], list[Remark]]
     headlines: Sequence[Headline] = ()
+    slices: Callable[[str], tuple[str, ...]] = lambda question: ()

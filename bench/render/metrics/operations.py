@@ -49,7 +49,7 @@ def remarks(case: Case) -> list[Remark]:
 
 ERROR_RATE = Metric(
     "error_rate",
-    "Errors",
+    "Error rate",
     "The share of calls in which the provider gave no answer. They are in no other score unless it says so.",
     "rate",
     RATE,
@@ -111,10 +111,10 @@ CUT = Metric(
     higher_is_better=False,
 )
 
-ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else ())
-MODEL = Fact("model", lambda case: (case.answer.model,) if case.answer.model and not case.answer.error else ())
-READER = Fact("reader", lambda case: (case.answer.reader,) if case.answer.reader else ())
-FLAG = Fact("flags", lambda case: case.answer.flags)
+ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else (), "label")
+MODEL = Fact("model", lambda case: (case.answer.model,) if case.answer.model and not case.answer.error else (), "model")
+READER = Fact("reader", lambda case: (case.answer.reader,) if case.answer.reader else (), "model")
+FLAG = Fact("flags", lambda case: case.answer.flags, "label")
 
 
 def job(context: Context) -> Job:

@@ -147,4 +147,4 @@ def job(context: Context) -> Job | None:
         return None
     # With no answer to grade, what was retrieved is the result.
     is_result = "search" in context.kinds and (context.run.reader == NO_READER or not by_text)
-    return Job("retrieval", metrics, (Fact("miss", miss),), remarks, (Headline(metrics[0]),) * is_result)
+    return Job("retrieval", metrics, (Fact("miss", miss, "label"),), remarks, (Headline(metrics[0]),) * is_result)

@@ -13,6 +13,7 @@ from bench.render.stats.results import Comparison, Estimate, compare, estimate, 
 from bench.render.study import ScoredSet
 
 MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
+BOTH = "\0"  # Joins two slices into the rows that are in both.
 
 
 class Board:
@@ -33,7 +34,9 @@ class Board:
 
     def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
         """No provider means all together."""
-        return self._rows.get((provider, part), [])
+        first, *others = part.split(BOTH)
+        rows = self._rows.get((provider, first), [])
+        return [row for row in rows if all(other in row.slices for other in others)] if others else rows
 
     def estimate(self, metric: Metric, provider: str | None = None, part: str = "all") -> Estimate:
         key = metric.name, provider, part
@@ -71,8 +74,8 @@ class Board:
 
     def link(self, provider: str | None = None, part: str = "all", **filters: str) -> str:
         """To the answers behind a number."""
-        state = {"provider": provider, "slice": None if part == "all" else part, **filters}
-        query = urlencode({name: value for name, value in state.items() if value}, errors="replace")
+        state = [("provider", provider), *(("slice", each) for each in part.split(BOTH) if each != "all")]
+        query = urlencode([each for each in (*state, *filters.items()) if each[1]], errors="replace")
         return f"answers/{self.slug}-1.html" + (f"#{query}" if query else "")
 
     def cell(self, metric: Metric, provider: str | None = None, part: str = "all") -> Cell:
@@ -81,8 +84,14 @@ class Board:
 
 def estimate_cell(found: Estimate, metric: Metric, link: str = "") -> Cell:
     if found.value is None:
-        reason = "unknown" if found.unknown else "ungraded" if found.ungraded else "no data"
+        reason = (
+            "unknown" if found.unknown else "ungraded" if found.ungraded else "none" if metric.sparse else "no data"
+        )
         return Cell(wording.DASH, reason, link)
     spread = wording.interval(found.low, found.high, metric.unit, found.questions)
-    detail = "; ".join(filter(None, [spread, f"{found.unknown:,} unknown" * bool(found.unknown)]))
+    detail = "; ".join(
+        filter(
+            None, [spread, f"n = {found.answers:,}" * metric.sparse, f"{found.unknown:,} unknown" * bool(found.unknown)]
+        )
+    )
     return Cell(wording.quantity(found.value, metric.unit, found.questions), detail, link, found.value)

@@ -1,37 +1,53 @@
 """Strong where, and against whom?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bench.render.metrics.metric import Headline, Metric
 from bench.render.report import wording
-from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER
+from bench.render.report.board import BOTH, Board
+from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Cell, Column, Section, Table
-from bench.render.stats.results import Comparison
+from bench.render.stats.estimates import rate
+from bench.render.stats.results import Comparison, by_question
 
 MOST_GROUPS = 40
 
 
-def by_group(board: Board, metric: Metric) -> Iterator[Section]:
+def by_group(board: Board, metric: Metric, within: Sequence[str] = ("all",)) -> Iterator[Section]:
+    """A group that has questions in several of the slices `within` gets a row for each."""
+    parts = {(group, part): f"group:{group}{BOTH}{part}" for group in board.groups for part in within}
+    sizes = {name: len({row.key.question for row in board.rows(None, part)}) for name, part in parts.items()}
+    largest = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])
     if len(board.groups) < 2:
         return
-    sizes = {group: len({row.key.question for row in board.rows(None, f"group:{group}")}) for group in board.groups}
-    largest = sorted(sizes, key=lambda group: -sizes[group])[:MOST_GROUPS]
     providers = board.order
-    rows = [
-        [
-            Cell(group, wording.counted(sizes[group], "question"), board.link(None, f"group:{group}")),
-            *(shaded(board.cell(metric, provider, f"group:{group}"), metric) for provider in providers),
-        ]
-        for group in board.groups
-        if group in largest
-    ]
+    rows = []
+    for group, part in sorted(largest[:MOST_GROUPS], key=lambda name: (within.index(name[1]), name)):
+        size = wording.counted(sizes[group, part], "question" if part == "all" else f"{part} question")
+        cells = (shaded(board.cell(metric, provider, parts[group, part]), metric) for provider in providers)
+        rows.append([Cell(group, size, board.link(None, parts[group, part])), *cells])
     caption = f"{metric.label} in each group. Small groups have wide intervals: read those before the shades."
-    if len(sizes) > MOST_GROUPS:
-        caption += f" These are the largest {MOST_GROUPS} of {len(sizes):,} groups; summary.json has all."
+    if len(largest) > MOST_GROUPS:
+        caption += f" These are the largest {MOST_GROUPS} of {len(largest):,} groups; summary.json has all."
     columns = [Column("Group", numeric=False, names_row=True), *map(Column, providers)]
     yield Section(f"{metric.label} by group", [Table(caption, columns, rows)])
+
+
+def consistency(board: Board, metric: Metric) -> Iterator[Section]:
+    rows = []
+    for provider in board.order:
+        repeated = [values for values in by_question(board.rows(provider), metric.name).values() if len(values) > 1]
+        if repeated:
+            split = rate([[float(len(set(values)) > 1)] for values in repeated])
+            spread = wording.interval(split.low, split.high, "rate", len(repeated))
+            share = Cell(wording.percent(split.value, len(repeated)), spread, board.link(provider), split.value)
+            rows.append([Cell(provider), share, count_cell(len(repeated))])
+    caption = f"The share of questions whose repeats did not agree on “{wording.in_prose(metric.label)}”."
+    if rows:
+        yield Section(
+            "How often repeats disagree", [Table(caption, [PROVIDER, Column("Disagree"), Column("Questions")], rows)]
+        )
 
 
 def shaded(cell: Cell, metric: Metric) -> Cell:
@@ -53,7 +69,7 @@ def head_to_head(board: Board, headline: Headline) -> Iterator[Section]:
         f"The row's {wording.in_prose(metric.label)} minus the column's{in_points}, on the "
         "questions that both answered. A gap marked ✓ is clear even with all the pairs looked at together."
     )
-    yield Section(f"{metric.label} head to head", [Table(caption, [PROVIDER, *map(Column, providers)], rows)])
+    yield Section(f"{headline.label} head to head", [Table(caption, [PROVIDER, *map(Column, providers)], rows)])
 
 
 def gap_cell(pair: Comparison, metric: Metric, questions: int) -> Cell:
@@ -61,7 +77,7 @@ def gap_cell(pair: Comparison, metric: Metric, questions: int) -> Cell:
     if pair.difference is None:
         return Cell(wording.DASH, "no question in common")
     ends = [wording.signed(end, metric.unit, pair.questions) for end in (pair.low, pair.high) if end is not None]
-    detail = " to ".join(ends) or "too few for an interval"
+    detail = " to ".join(ends) or "no interval"
     if pair.questions != questions:
         detail += f"; on {wording.counted(pair.questions, 'question')}"
     text = wording.signed(pair.difference, metric.unit, pair.questions)

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from bench.records import Json
 from bench.render.metrics.metric import Job
-from bench.render.report import accuracy, evidence, method, operations, retrieval
+from bench.render.report import accuracy, evidence, method, noise, operations, retrieval, visibility
+from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
 from bench.render.report.disclosure import disclosed
-from bench.render.report.model import Chapter, Note, Report, Section
+from bench.render.report.model import Chapter, Note, Report, Section, Table
 from bench.render.report.wording import listed
 from bench.render.study import ScoredSet
 
 SECTIONS: dict[str, Callable[[Board, Job], Iterator[Section]]] = {
     "accuracy": accuracy.sections,
+    "visibility": visibility.sections,
     "retrieval": retrieval.sections,
     "operations": operations.sections,
 }
@@ -25,8 +27,8 @@ DEMO = Note(
 )
 
 
-def build_report(sets: Sequence[ScoredSet]) -> Report:
-    sets = disclosed(sets)
+def build_report(sets: Sequence[ScoredSet], policy: Policy) -> Report:
+    sets = disclosed(sets, policy)
     boards = [Board(each, slug) for each, slug in zip(sets, slugs([each.name for each in sets]), strict=True)]
     purposes = {
         context.run.purpose for board in boards for each in board.standings.values() for context in each.contexts
@@ -41,6 +43,16 @@ def build_report(sets: Sequence[ScoredSet]) -> Report:
         comparisons=[comparison for board in boards for comparison in _comparisons(board)],
         scores=evidence.scores(boards),
     )
+
+
+def noise_report(baseline: ScoredSet, again: ScoredSet, policy: Policy) -> tuple[Report, bool]:
+    """The report of a sample that was asked again, and whether anything in it could be compared."""
+    report = build_report([again], policy)
+    # The test needs the real questions, which are numbered differently on each side once they are veiled.
+    aliases = Aliases([again], policy)
+    section = noise.section(Board(baseline, ""), Board(again, ""), aliases)
+    chapter = replace(report.chapters[0], sections=[section])
+    return replace(report, chapters=[chapter]), any(isinstance(block, Table) for block in section.blocks)
 
 
 def slugs(names: Sequence[str]) -> list[str]:

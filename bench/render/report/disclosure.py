@@ -3,64 +3,178 @@
 A veiled set is built anew from the fields that are named here, so a field that nobody thought of is left out.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bench.records import Answer, Question, SetPlan
-from bench.render.metrics.metric import Remark
+from bench.records import (
+    Answer,
+    Brand,
+    Grading,
+    Key,
+    Provider,
+    Question,
+    QuestionSet,
+    Run,
+    SetPlan,
+    Source,
+    Term,
+    digest,
+)
+from bench.render.metrics.links import parse_link
+from bench.render.metrics.metric import Context, Job, Metric, Remark
 from bench.render.periods import Measurement
+from bench.render.report.aliases import Aliases, Policy
 from bench.render.rows import Row
+from bench.render.scoring import Bills
 from bench.render.study import Evidence, ScoredSet
 
+WITHHELD = "withheld"
+PROTECTED = "Its authors ask that this set never be published, so its text and its answers are left out."
+ANONYMISED = "This report is anonymised: names are replaced, and the answers' text is left out. No number is changed."
 
-def disclosed(sets: Sequence[ScoredSet]) -> list[ScoredSet]:
-    return [_Veil(each).over() if each.plan.set.protected else each for each in sets]
+
+def disclosed(sets: Sequence[ScoredSet], policy: Policy) -> list[ScoredSet]:
+    anonymous = policy.rivals or policy.providers
+    if not anonymous and not any(each.plan.set.protected for each in sets):
+        return list(sets)
+    aliases = Aliases(sets, policy)
+    names = _distinctly(aliases.text, (each.name for each in sets))
+    return [
+        Veil(each, names[each.name], aliases, anonymous).over() if anonymous or each.plan.set.protected else each
+        for each in sets
+    ]
 
 
-class _Veil:
-    def __init__(self, scored: ScoredSet) -> None:
-        self._scored = scored
+class Veil:
+    def __init__(self, scored: ScoredSet, name: str, aliases: Aliases, anonymous: bool) -> None:
+        self._scored, self._name, self._aliases, self._anonymous = scored, name, aliases, anonymous
+        self._protected = scored.plan.set.protected
+        questions = scored.plan.set.questions
+        texts = _distinctly(aliases.text, (question.text for question in questions if not self._protected))
+        slices = {
+            part for history in scored.history.values() for each in history for row in each.rows for part in row.slices
+        }
+        in_rows = (part.removeprefix("group:") for part in slices if part.startswith("group:"))
+        self._groups = _distinctly(aliases.text, sorted({*in_rows, *(question.group for question in questions)}))
         self._questions = {
             question.text: Question(
-                f"Question {number}", question.id, question.group, ("withheld",) * bool(question.references)
+                text=texts.get(question.text, f"Question {number}"),
+                id=f"q{number}" if anonymous else question.id,
+                group=self._groups[question.group],
+                references=(WITHHELD,) * bool(question.references),
             )
-            for number, question in enumerate(scored.plan.set.questions, 1)
+            for number, question in enumerate(questions, 1)
         }
+        self._providers = _distinctly(aliases.provider, scored.history)
+        self._periods = _distinctly(aliases.text, scored.periods)
+        self._metrics = {metric.name: self._metric(metric) for metric in scored.metrics}
+        self._columns = {old.name: self._metrics[old.name].name for old in scored.metrics}
+        self._columns |= {old.divisor: self._metrics[old.name].divisor for old in scored.metrics if old.per}
+        shown: dict[str, Callable[[str], str]] = {"label": aliases.text, "model": aliases.model}
+        shown |= {} if self._protected else {"site": aliases.site}
+        self._facts = {fact.name: shown[fact.kind] for job in scored.jobs for fact in job.facts if fact.kind in shown}
 
     def over(self) -> ScoredSet:
-        scored = self._scored
+        scored, providers = self._scored, self._providers
+        history = {providers[name]: list(map(self._measurement, each)) for name, each in scored.history.items()}
+        spend = {(providers[name], role): bills for (name, role), bills in scored.spend.items() if name in providers}
         return ScoredSet(
-            name=scored.name,
+            name=self._name,
             plan=self._plan(scored.plan),
-            jobs=scored.jobs,
-            periods=scored.periods,
-            history={name: [self._measurement(each) for each in history] for name, history in scored.history.items()},
-            spend=scored.spend,
+            jobs=list(map(self._job, scored.jobs)),
+            periods=list(self._periods.values()),
+            history=dict(sorted(history.items())),
+            spend=defaultdict(Bills, spend),
             evidence=self._evidence,
-            withheld="Its authors ask that this set never be published, so its text and its answers are left out.",
+            withheld=PROTECTED if self._protected else ANONYMISED,
         )
+
+    def _metric(self, metric: Metric) -> Metric:
+        return metric.about(self._aliases.rival(metric.rival)) if metric.rival else metric
+
+    def _job(self, job: Job) -> Job:
+        return replace(job, metrics=[self._metrics[metric.name] for metric in job.metrics])
 
     def _plan(self, plan: SetPlan) -> SetPlan:
-        return replace(
-            plan, set=replace(plan.set, questions=tuple(self._questions[q.text] for q in plan.set.questions))
+        old = plan.set
+        questions = QuestionSet(
+            self._name,
+            tuple(self._questions[question.text] for question in old.questions),
+            about="" if self._anonymous else old.about,
+            brand=Brand((WITHHELD,) * bool(old.brand.ours), (Term(WITHHELD),) * bool(old.brand.brand_terms)),
+            rubric=old.rubric,
+            metrics=old.metrics,
         )
+        gradings = tuple(Grading(each.metric, self._aliases.model(each.judge), each.prompt) for each in plan.gradings)
+        providers = tuple(self._providers[name] for name in plan.providers)
+        return SetPlan(questions, providers, plan.repeats, gradings, "" if self._anonymous else plan.origin, plan.limit)
 
-    def _measurement(self, measurement: Measurement) -> Measurement:
-        rows = [
-            replace(row, key=row.key._replace(question=self._questions[row.key.question].text))
-            for row in measurement.rows
-        ]
-        return replace(measurement, rows=rows)
+    def _context(self, context: Context) -> Context:
+        old = context.run
+        run = Run(
+            created_at="",
+            period=self._periods[old.period],
+            purpose=old.purpose,
+            seed=old.seed,
+            sets=(),
+            providers={self._providers[name]: self._provider(old.providers[name]) for name in context.plan.providers},
+            reader=self._aliases.model(old.reader),
+            reader_budget=old.reader_budget,
+            prompts=old.prompts,  # Only their hashes are shown.
+        )
+        return Context(run, self._plan(context.plan))
+
+    def _provider(self, provider: Provider) -> Provider:
+        if not self._anonymous:
+            return provider
+        # Enough to show that the settings changed between periods, and salted so that they cannot be guessed.
+        return Provider("", provider.kind, {"hash": digest([self._aliases.salt, provider.settings])[:8]})
+
+    def _measurement(self, old: Measurement) -> Measurement:
+        rows, contexts = list(map(self._row, old.rows)), list(map(self._context, old.contexts))
+        return Measurement(self._periods[old.period], rows, contexts, old.unasked, old.partial)
+
+    def _row(self, row: Row) -> Row:
+        key = Key(self._name, self._questions[row.key.question].text, self._providers[row.key.provider], row.key.repeat)
+        return Row(
+            key=key,
+            slices=tuple(
+                f"group:{self._groups[part[6:]]}" if part.startswith("group:") else part for part in row.slices
+            ),
+            values={self._columns[name]: value for name, value in row.values.items()},
+            facts={name: tuple(map(show, row.facts[name])) for name, show in self._facts.items() if name in row.facts},
+            at=row.at,
+            call=row.call,
+            failed=row.failed,
+            date=row.date,
+        )
 
     def _evidence(self, row: Row) -> Evidence:
         answer, remarks = self._scored.evidence(row)
+        links = ((parse_link(source.url), source.cited) for source in answer.sources if not self._protected)
         kept = Answer(
             set=row.key.set,
             question=row.key.question,
             provider=row.key.provider,
-            model=answer.model,
+            model=answer.model and self._aliases.model(answer.model),
+            sources=tuple(Source("", self._aliases.source(link), cited=cited) for link, cited in links if link),
             asked_at=row.date,
             latency_ms=answer.latency_ms,
             cost_usd=answer.cost_usd,
         )
-        return Evidence(kept, [Remark(remark.label, remark.tone) for remark in remarks])
+        return Evidence(kept, [Remark(self._aliases.text(remark.label), remark.tone) for remark in remarks])
+
+
+def _distinctly(mask: Callable[[str], str], names: Iterable[str]) -> dict[str, str]:
+    """Two names that are masked alike must not merge, or numbers would change."""
+    masked: dict[str, str] = {}
+    taken = set()
+    for name in names:
+        alias, number = mask(name), 1
+        while alias in taken:
+            number += 1
+            alias = f"{mask(name)} ({number})"
+        masked[name] = alias
+        taken.add(alias)
+    return masked

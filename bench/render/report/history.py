@@ -47,7 +47,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     blocks: list[Block] = [
         Table(caption, columns, rows),
         HistoryChart(
-            f"{metric.label} by period. A ring marks a change in what was measured.",
+            f"{headline.label} by period. A ring marks a change in what was measured.",
             metric.label,
             metric.unit,
             periods,
@@ -56,7 +56,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     ]
     for name, each in changed.items():
         blocks += [Note(f"{name} in {period}: {'; '.join(what)}.", warning=True) for period, what in each.items()]
-    yield Section(f"{metric.label} over time", blocks)
+    yield Section(f"{headline.label} over time", blocks)
 
 
 def _rows(measurement: Measurement, headline: Headline) -> list[Row]:

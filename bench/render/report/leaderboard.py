@@ -89,18 +89,24 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = ()) -> Ta
     return Table(caption, columns, rows)
 
 
-def plain_table(board: Board, metrics: Sequence[Metric], caption: str, part: str = "all") -> Table:
+def plain_table(
+    board: Board, metrics: Sequence[Metric], caption: str, part: str = "all", providers: Sequence[str | None] = ()
+) -> Table:
     """Numbers that nobody is ranked by. n counts the answers behind the first of them."""
-    rows = [
-        [
-            provider_cell(board, provider),
-            count_cell(board.estimate(metrics[0], provider, part).answers, board.link(provider, part)),
-            *(board.cell(metric, provider, part) for metric in metrics),
-        ]
-        for provider in board.order
-    ]
+    failed = bool(board.estimate(metrics[0], None, part).errors)
+    rows = []
+    for provider in providers or board.order:
+        found = board.estimate(metrics[0], provider, part)
+        rows.append(
+            [
+                provider_cell(board, provider) if provider else Cell("All"),
+                *(board.cell(metric, provider, part) for metric in metrics),
+                count_cell(found.answers, board.link(provider, part)),
+                *[count_cell(found.errors, board.link(provider, part, verdict="error"))] * failed,
+            ]
+        )
     columns = [metric_column(metric, brief=metric.unit in ("ms", "usd")) for metric in metrics]
-    return Table(caption, [PROVIDER, Column("n", "answers"), *columns], rows)
+    return Table(caption, [PROVIDER, *columns, Column("n", "answers"), *[Column("Errors")] * failed], rows)
 
 
 def chart(board: Board, headline: Headline) -> list[Block]:
@@ -110,8 +116,8 @@ def chart(board: Board, headline: Headline) -> list[Block]:
         if found.value is not None:
             text = wording.quantity(found.value, metric.unit, found.questions)
             points.append(Point(provider, found.value, found.low, found.high, text))
-    caption = f"{metric.label}, with the range in which it probably lies for questions like these."
-    return [IntervalChart(caption, metric.label, metric.unit, points)] if points else []
+    caption = f"{headline.label}, with the range in which it probably lies for questions like these."
+    return [IntervalChart(caption, headline.label, metric.unit, points)] if points else []
 
 
 def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
@@ -144,6 +150,6 @@ def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
             yield Note(text, warning=True)
     if board.set.withheld:
         yield Note(board.set.withheld)
-    for provider in board.providers:
-        if note := board.set.provider(provider).note:
-            yield Note(f"{provider}: {note}")
+    notes = {provider: board.set.provider(provider).note for provider in board.providers}
+    for note in filter(None, dict.fromkeys(notes.values())):
+        yield Note(f"{', '.join(provider for provider in notes if notes[provider] == note)}: {note}")

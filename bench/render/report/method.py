@@ -84,7 +84,11 @@ def sections(board: Board) -> Iterator[Section]:
 
 
 def glossary(metrics: Sequence[Metric]) -> Section:
-    meanings = {metric.name: [Cell(metric.label, metric.name), Cell(metric.definition)] for metric in metrics}
+    meanings = {
+        metric.name: [Cell(metric.label, metric.name), Cell(metric.definition)]
+        for metric in metrics
+        if not metric.rival
+    }
     columns = [Column("Number", numeric=False, names_row=True), Column("Meaning", numeric=False)]
     return Section(
         "What the numbers mean",

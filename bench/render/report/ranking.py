@@ -22,4 +22,5 @@ def ranking(
     yield Section(title, blocks, lead=True)
     yield from breakdown.by_group(board, headline.metric)
     yield from breakdown.head_to_head(board, headline)
+    yield from breakdown.consistency(board, headline.metric)
     yield from history.over_time(board, headline)

@@ -48,7 +48,7 @@ def interval(low: float | None, high: float | None, unit: Unit, questions: int =
             return f"at least {lower}"
         case [None, str(upper)]:
             return f"at most {upper}"
-    return "too few for an interval"
+    return "no interval"
 
 
 def signed(difference: float, unit: Unit, questions: int = 0) -> str:

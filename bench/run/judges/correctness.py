@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from bench.records import GRADES, Answer, Question
+from bench.records import GRADES
 from bench.run.judges.grades import read_grade
-from bench.run.judges.rubric import TEXT, Rubric, list_of, strict_object
+from bench.run.judges.rubric import TEXT, Exhibit, Rubric, list_of, strict_object
 from bench.run.prompts import placeholders
 
 # What the papers' templates call things.
@@ -16,11 +16,12 @@ REFERENCE_NAMES = (
 ANSWER_NAMES = ("predicted_answer", "response", "output", "LLM_response")
 
 
-def applies(question: Question, answer: Answer) -> bool:
-    return bool(question.references and answer.answer.strip())
+def applies(exhibit: Exhibit) -> bool:
+    return bool(exhibit.question.references and exhibit.answer.answer.strip())
 
 
-def shown(prompt: str, question: Question, answer: Answer) -> dict[str, str]:
+def shown(prompt: str, exhibit: Exhibit) -> dict[str, str]:
+    _, question, answer = exhibit
     references = " | ".join(question.references)
     return {
         **dict.fromkeys(QUESTION_NAMES, question.text),

@@ -2,14 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from bench.records import Answer, Json, Question
+from bench.records import Answer, Json, Question, QuestionSet
 from bench.run.llm.chat import Model
 from bench.run.prompts import fill_prompt
 from bench.run.transport.exchange import Calls
 from bench.run.transport.faults import BadReply
 
 TEXT = {"type": "string"}
+
+
+class Exhibit(NamedTuple):
+    """What a judge may be shown something of."""
+
+    set: QuestionSet
+    question: Question
+    answer: Answer
 
 
 @dataclass(frozen=True)
@@ -21,13 +30,13 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Rubric:
-    applies: Callable[[Question, Answer], bool]
-    shown: Callable[[str, Question, Answer], Mapping[str, str]]  # A prompt's values. Never the provider's name.
+    applies: Callable[[Exhibit], bool]
+    shown: Callable[[str, Exhibit], Mapping[str, str]]  # A prompt's values. Never the provider's name.
     schema: Json
     read: Callable[[str], Ruling]  # Raises BadReply for a reply that holds no verdict.
 
-    def put_to(self, judge: Model, prompt: str, question: Question, answer: Answer, calls: Calls) -> Ruling:
-        filled = fill_prompt(prompt, self.shown(prompt, question, answer))
+    def put_to(self, judge: Model, prompt: str, exhibit: Exhibit, calls: Calls) -> Ruling:
+        filled = fill_prompt(prompt, self.shown(prompt, exhibit))
         try:
             return judge.ask(filled, calls, self.read, self.schema)
         except BadReply:  # Once more, and then it is ungraded.

@@ -9,9 +9,13 @@ from bench.run.transport.accounts import key_var
 CHATS: dict[str, Chat] = {chat.vendor.name: chat for chat in (openai.CHAT, anthropic.CHAT, gemini.CHAT)}
 
 
+def keyed_model(role: str) -> str | None:
+    keyed = (vendor for vendor in DEFAULT_MODELS if key_var(CHATS[vendor].vendor))
+    return next((f"{vendor}:{DEFAULT_MODELS[vendor][role]}" for vendor in keyed), None)
+
+
 def default_model(role: str, keyless: str) -> str:
-    for vendor, models in DEFAULT_MODELS.items():
-        if key_var(CHATS[vendor].vendor):
-            return f"{vendor}:{models[role]}"
+    if model := keyed_model(role):
+        return model
     warn(f"No model's key is set, so the {role} is '{keyless}', which needs none.")
     return keyless

@@ -1,0 +1,128 @@
+"""Stand-ins for the names that a shared report must not show. One name has one stand-in throughout a report."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from string import ascii_uppercase
+
+from bench.files.variables import fill_brand
+from bench.mentions import Terms
+from bench.records import NO_READER, RULES, Run, Term, digest
+from bench.render.metrics.links import Domains, Link, addresses_in, site_of
+from bench.render.study import ScoredSet
+
+NAMELESS = ("", RULES, NO_READER, "extract")
+# A vendor's name in prose, where that is not the name that we use for it.
+VENDOR_NAMES = {
+    "you": ("You.com",),
+    "local": (),
+    "import": (),
+    "openai": ("OpenAI", "ChatGPT"),
+    "anthropic": ("Anthropic", "Claude"),
+    "gemini": ("Gemini", "Google"),
+    "serpapi": ("SerpApi", "Google"),
+}
+DOTTED = re.compile(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)++")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a report is to hide."""
+
+    rivals: bool = False  # Competitors, and every site that is not ours.
+    providers: bool = False  # Vendors and their models.
+    runs: Sequence[Run] = ()  # Every run that was given, before and after any revision: all their names are masked.
+
+
+class Lettered:
+    """Gives "Source A", "Source B" and so on, in the order of first asking."""
+
+    def __init__(self, kind: str, first: Iterable[str] = ()) -> None:
+        self.kind = kind
+        self.given: dict[str, str] = {}
+        for name in first:
+            self(name)
+
+    def __call__(self, name: str) -> str:
+        if name not in self.given:
+            self.given[name] = f"{self.kind} {_letters(len(self.given))}"
+        return self.given[name]
+
+
+class Aliases:
+    def __init__(self, sets: Sequence[ScoredSet], policy: Policy) -> None:
+        self._policy = policy
+        rows = [row for each in sets for history in each.history.values() for period in history for row in period.rows]
+        cited = Counter(site for row in rows for site in row.facts.get("sites", ()))
+        self._sites = Lettered("Source", sorted(cited, key=lambda site: (-cited[site], site)))
+        self._models = Lettered("Model")
+        # Shuffled by something that the report does not show, so that the letters give away no alphabetical order.
+        self.salt = min((run.created_at for run in policy.runs), default="")
+        providers = {name for run in policy.runs for name in run.providers}
+        self._providers = Lettered("Provider", sorted(providers, key=lambda name: digest([self.salt, name])))
+        brands = [fill_brand(plan.set.brand, plan.set.vars) for run in policy.runs for plan in run.sets]
+        self._ours = Domains(
+            [entry for each in sets for entry in fill_brand(each.plan.set.brand, each.plan.set.vars).ours]
+        )
+        self._rivals = Lettered("Competitor")
+        self._masks: list[tuple[Terms, Callable[[], str]]] = []
+        for rival in (rival for brand in brands for rival in brand.competitors if policy.rivals):
+            links = Domains(rival.domains).links
+            spellings = [rival.name, *(term.term for term in rival.terms), *(link.page for link in links)]
+            spellings += [site_of(link.host).partition(".")[0] for link in links if link.page == site_of(link.host)]
+            self._mask(spellings, partial(self.rival, rival.name))
+            self.rival(rival.name)
+        if policy.providers:
+            self._mask_vendors({model for row in rows for model in row.facts.get("model", ())})
+        self.text = cache(self._text)
+
+    def rival(self, name: str) -> str:
+        return self._rivals(name) if self._policy.rivals else self.text(name)
+
+    def site(self, site: str) -> str:
+        return self._sites(site) if self._policy.rivals else self.text(site)
+
+    def source(self, link: Link) -> str:
+        return self._masked(link.host, []) if self._ours.covers(link) else self.site(site_of(link.host))
+
+    def provider(self, name: str) -> str:
+        return self._providers(name) if self._policy.providers else self.text(name)
+
+    def model(self, name: str) -> str:
+        return self._models(name) if self._policy.providers and name not in NAMELESS else self.text(name)
+
+    def _mask(self, spellings: Iterable[str], alias: Callable[[], str]) -> None:
+        self._masks.append((Terms([Term(each) for each in spellings if each], inside_words=True), alias))
+
+    def _mask_vendors(self, models: set[str]) -> None:
+        for name, provider in (each for run in self._policy.runs for each in run.providers.items()):
+            self._mask([name] * (provider.vendor != "local"), partial(self._providers, name))
+            self._mask(VENDOR_NAMES.get(provider.vendor, [provider.vendor]), lambda: "a vendor")
+        for model in sorted(models):
+            self._mask([model], partial(self._models, model))
+
+    def _text(self, text: str) -> str:
+        return self._masked(text, list(self._addresses(text)) if self._policy.rivals else [])
+
+    def _addresses(self, text: str) -> Iterator[tuple[int, int, str]]:
+        yield from ((start, end, self.source(link)) for start, end, link in addresses_in(text))
+        for word in DOTTED.finditer(text):  # A site that was cited is one, whatever it ends in.
+            link = Link(word[0].lower(), "", "")
+            if site_of(link.host) in self._sites.given:
+                yield word.start(), word.end(), self.source(link)
+
+    def _masked(self, text: str, spans: list[tuple[int, int, str]]) -> str:
+        spans += [(*span, alias()) for terms, alias in self._masks for span in terms.spans(text)]
+        pieces, done = [], 0
+        for start, end, alias in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if start >= done:
+                pieces += [text[done:start], alias]
+            done = max(done, end)
+        return "".join([*pieces, text[done:]])
+
+
+def _letters(number: int) -> str:
+    rounds, last = divmod(number, len(ascii_uppercase))
+    return (_letters(rounds - 1) if rounds else "") + ascii_uppercase[last]

@@ -1,0 +1,129 @@
+"""What to do next: who is cited, where we are missing, and what has moved."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bench.render.metrics.metric import Headline
+from bench.render.metrics.visibility import CITED, MENTIONED, SLICES
+from bench.render.report import wording
+from bench.render.report.board import Board
+from bench.render.report.history import without_replays
+from bench.render.report.leaderboard import count_cell
+from bench.render.report.model import Cell, Column, Section, Table
+from bench.render.rows import Missing, Row
+from bench.render.stats.estimates import rate
+from bench.render.stats.results import by_question
+
+MOST_LISTED, MOST_QUESTIONS = 10, 30
+QUESTION = Column("Question", numeric=False, names_row=True)
+
+
+class Listing(NamedTuple):
+    title: str
+    fact: str
+    heading: str
+    caption: str
+
+
+SITES = Listing("Sites cited most", "sites", "Site", "Other people's sites, in the answers to {} questions.")
+PAGES = Listing("Pages cited most", "pages", "Page", "Other people's pages, in the answers to {} questions.")
+GAPS = Listing("Gaps", "pages", "Where to be listed", "Cited in answers to {} questions that name a rival and not us.")
+OUR_PAGES = Listing("Our pages that are cited", "our_pages", "Page", "In the answers to {} questions.")
+QUERIES = Listing("What the engines searched for", "queries", "Search", "In answering {} questions.")
+
+
+def sections(board: Board, headline: Headline) -> Iterator[Section]:
+    part = headline.slice
+    answered = [row for row in board.rows() if not isinstance(row.values[headline.metric.name], Missing)]
+    within = {each: [row for row in answered if each in row.slices] for each in SLICES}
+    without_us = [row for row in within[part] if "rivals" in row.facts and row.values[MENTIONED.name] == 0]
+    gaps = GAPS if any("pages" in row.facts for row in without_us) else GAPS._replace(fact="sites")
+    for listing, rows in (
+        (SITES, {part: within[part]}),
+        (PAGES, {part: within[part]}),
+        (gaps, {part: without_us}),
+        (OUR_PAGES, within),
+        (QUERIES, {part: within[part]}),
+    ):
+        if tables := [table for each in rows for table in _listing(board, listing, rows[each], each)]:
+            yield Section(listing.title, tables)
+    yield from _by_question(board)
+    yield from _won_and_lost(board, headline)
+
+
+def most_common(rows: Sequence[Row], fact: str) -> list[str]:
+    counts = Counter(value for row in rows for value in row.facts.get(fact, ()))
+    return sorted(counts, key=lambda value: (-counts[value], value))[:MOST_LISTED]
+
+
+def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> Iterator[Table]:
+    rivals = {site for row in rows for site in row.facts.get("rival_sites", ())}
+    questions = defaultdict(list)
+    for row in rows:
+        questions[row.key.question].append(row.facts.get(listing.fact, ()))
+    lines = []
+    for value in most_common(rows, listing.fact):
+        hits = [[float(value in values) for values in answers] for answers in questions.values()]
+        share = rate(hits)
+        spread = wording.interval(share.low, share.high, "rate", len(hits))
+        name = Cell(value, "a competitor's" * (value in rivals))
+        count = count_cell(int(sum(map(sum, hits))), board.link(None, part, seen=value))
+        lines.append([name, count, Cell(wording.percent(share.value, len(hits)), spread, value=share.value)])
+    columns = [Column(listing.heading, numeric=False, names_row=True), Column("Answers"), Column("Share")]
+    if lines:
+        yield Table(listing.caption.format(part), columns, lines)
+
+
+def _by_question(board: Board) -> Iterator[Section]:
+    if not board.estimate(CITED).answers:
+        return
+    rows = defaultdict(list)
+    for row in board.rows():
+        rows[row.key.question].append(row)
+    never, unlinked = [], []
+    for question in (each.text for each in board.set.plan.set.questions if each.text in rows):
+        cell = Cell(question, link=board.link(q=question))
+        cited = by_question(rows[question], CITED.name)[question]
+        if not any(cited):
+            instead = ", ".join(most_common(rows[question], "sites")[:3])
+            outcome = Cell(f"0 of {len(cited):,}") if cited else Cell(wording.DASH, "no data")
+            never.append([cell, outcome, Cell(instead)])
+        if count := sum(row.values[MENTIONED.name] == 1 and row.values[CITED.name] == 0 for row in rows[question]):
+            unlinked.append([cell, Cell(f"{count:,} of {len(cited):,}", value=count)])
+    columns = [QUESTION, Column("Cited in"), Column("Cited instead", numeric=False)]
+    yield from _questions(
+        "Questions without a citation of ours", "No data is not the same as no citation.", columns, never
+    )
+    caption = "The engines know us here, but send their readers elsewhere."
+    yield from _questions("Mentioned but not cited", caption, [QUESTION, Column("Answers")], unlinked)
+
+
+def _won_and_lost(board: Board, headline: Headline) -> Iterator[Section]:
+    lines = []
+    for provider, history in board.set.history.items():
+        if len(history) < 2:
+            continue
+        sides = without_replays(history[-2].rows, history[-1].rows)
+        before, after = (by_question(rows, headline.metric.name) for rows in sides)
+        for question in (each for each in after if each in before and any(after[each]) != any(before[each])):
+            counts = (Cell(f"{sum(side[question]):.0f} of {len(side[question])}") for side in (before, after))
+            change = Cell("won" if any(after[question]) else "lost")
+            lines.append([Cell(question, link=board.link(provider, q=question)), Cell(provider), change, *counts])
+    columns = [
+        QUESTION,
+        *(Column(each, numeric=False) for each in ("Engine", "Change")),
+        Column("Before"),
+        Column("Now"),
+    ]
+    caption = f"Where we were {headline.metric.name} in one of the last two periods only. One flip is often noise."
+    yield from _questions("Won and lost", caption, columns, lines)
+
+
+def _questions(
+    title: str, caption: str, columns: Sequence[Column], lines: Sequence[Sequence[Cell]]
+) -> Iterator[Section]:
+    if len(lines) > MOST_QUESTIONS:
+        caption += f" These are the first {MOST_QUESTIONS} of {len(lines):,}; scores.csv has all."
+    if lines:
+        yield Section(title, [Table(caption, columns, lines[:MOST_QUESTIONS])])
