@@ -179,6 +179,7 @@ class Verdict:
     judge: str
     subject: str  # What was judged: see Grading.subject.
     grade: str | None = None
+    value: float | None = None  # A score, where there is no grade.
     reason: str = ""
     details: dict[str, Json] = field(default_factory=dict)
     judged_at: str = ""
@@ -199,11 +200,18 @@ class Grading:
     judge: str
     prompt: str = ""  # A name in Run.prompts.
     about: str = ""  # The brand that the judge is asked about, where it is asked about one.
+    sees_sources: bool = False
+
+    @property
+    def is_called(self) -> bool:
+        """Unlike `rules`, and unlike another tool's judge, whose verdicts were imported."""
+        return ":" in self.judge
 
     def subject(self, prompts: dict[str, str], question: Question, answer: Answer) -> str:
         """A verdict holds only while everything that its judge was shown is unchanged."""
         against = question.references if self.metric == CORRECTNESS else self.about
-        return digest([question.text, against, answer.answer, prompts.get(self.prompt, "")])
+        sources = [(source.url, source.title, source.text) for source in answer.sources if self.sees_sources]
+        return digest([question.text, against, answer.answer, prompts.get(self.prompt, ""), *sources])
 
     def key(self, prompts: dict[str, str], question: Question, answer: Answer) -> VerdictKey:
         subject = self.subject(prompts, question, answer)

@@ -37,5 +37,6 @@ def main(args: Namespace) -> int:
         else:
             working.require_keys(crew)
             working.show_plan(crew, plan)
+        working.warm_up(crew, plan)
         folder.save(run)
         return working.work(crew, plan, folder, args)

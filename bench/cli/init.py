@@ -23,6 +23,9 @@ STARTERS = {
     "accuracy": Starter(
         bundled("templates") / "init" / "questions.csv", "questions.csv", "Put your own questions and answers in it"
     ),
+    "quality": Starter(
+        bundled("questions") / "sample.yaml", "queries.yaml", "Put your own queries in it", ("--quality",)
+    ),
     "visibility": Starter(
         bundled("questions") / "template.yaml", "visibility.yaml", "Fill in the four vars at its top"
     ),

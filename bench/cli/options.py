@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from bench import config
 from bench.cli import values
-from bench.errors import UserError
+from bench.errors import UserError, unknown
 from bench.files.tables import Layout
 from bench.files.text import read_text
+from bench.quality import FAMILIES, USUAL_FAMILIES
 from bench.records import Run
 from bench.render.report.aliases import Policy
 from bench.run.catalog import Catalog, build_catalog
@@ -77,11 +78,25 @@ def add_judging(parser: ArgumentParser) -> None:
         action="store_true",
         help="have the judge label how each answer that mentions the brand speaks of it",
     )
+    add(
+        "--quality",
+        nargs="*",
+        metavar="FAMILY",
+        help=f"judge without references: {', '.join(FAMILIES)} or all (alone: {' and '.join(USUAL_FAMILIES)})",
+    )
+    add("--bertscore-model", metavar="M", help="for similarity: a model's name or folder (default: roberta-large)")
 
 
 def judging(args: Namespace) -> Judging:
     templates = {name: _template(file) for name, file in _by_set(args.judge_prompt).items()}
-    return Judging(_by_set(args.judge), templates, args.stance)
+    return Judging(_by_set(args.judge), templates, args.stance, _families(args.quality), args.bertscore_model)
+
+
+def _families(words: list[str] | None) -> tuple[str, ...]:
+    names = () if words is None else values.names(words) or USUAL_FAMILIES
+    for name in (name for name in names if name not in (*FAMILIES, "all")):
+        raise unknown("quality family", name, (*FAMILIES, "all"))
+    return tuple(FAMILIES) if "all" in names else names
 
 
 def _by_set(words: list[str]) -> dict[str, str]:
@@ -139,5 +154,12 @@ def catalog(args: Namespace) -> Catalog:
 
 def terms(args: Namespace, *, retry_errors: bool = False) -> Terms:
     return Terms(
-        args.concurrency, args.timeout, args.retries, retry_errors, args.offline, args.max_cost, dict(args.rpm)
+        args.concurrency,
+        args.timeout,
+        args.retries,
+        retry_errors,
+        args.offline,
+        args.max_cost,
+        dict(args.rpm),
+        args.bertscore_model,
     )

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
-from bench.records import SetPlan
+from bench.config import DEFAULT_MODELS
+from bench.quality import FAMILIES, SEE_SOURCES, USUAL_FAMILIES
+from bench.records import Grading, SetPlan
 from bench.render.metrics.sightings import watch_of
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import counted, dollars
 from bench.run.crew import Crew, Party
+from bench.run.judges import model_judge
+from bench.run.llm import CHATS, keyed_model
+from bench.run.llm.chat import Model
 from bench.run.plan import Plan
 from bench.run.tailoring import ignored, locale
+from bench.run.transport import prices
 from bench.run.transport.accounts import key_var, missing_vars, variables_in
 from bench.run.transport.exchange import Vendor
 
@@ -43,6 +49,8 @@ def _set_notes(crew: Crew, plan: SetPlan) -> Iterator[Note]:
         yield Note(
             f"With no reference, {counted(unreferenced, 'question')} will be asked but not graded.", warning=True
         )
+    if not (plan.set.has_references or plan.set.has_brand or plan.gradings):
+        yield _offer_of_quality(plan)
     if watch := watch_of(plan.set):
         texts = [question.text for question in plan.set.questions]
         branded = sum(watch.slices(text) == ("branded",) for text in texts)
@@ -56,6 +64,20 @@ def _set_notes(crew: Crew, plan: SetPlan) -> Iterator[Note]:
     if plan.set.for_agents and searches:
         text = f"{plan.set.name} is meant for research agents. One search by {', '.join(searches)} will miss most."
         yield Note(f"warning: {text}", warning=True)
+
+
+def _offer_of_quality(plan: SetPlan) -> Note:
+    vendor, _, name = (keyed_model("judge") or f"openai:{DEFAULT_MODELS['openai']['judge']}").partition(":")
+    gradings = [
+        Grading(metric, "", sees_sources=metric in SEE_SOURCES) for each in USUAL_FAMILIES for metric in FAMILIES[each]
+    ]
+    calls = len(gradings) * len(plan.set.questions) * len(plan.providers) * plan.repeats
+    usd = prices.price(model_judge(Model(CHATS[vendor], name), gradings).typical)
+    return Note(
+        f"With no references and no brand, nothing is scored. --quality would judge faithfulness, completeness and "
+        f"four more, in {calls:,} calls to {vendor}:{name}"
+        + (f", for up to about {dollars(calls * usd)}." if usd else ".")
+    )
 
 
 def key_cell(vendor: Vendor) -> Cell:

@@ -9,6 +9,8 @@ from bench.cli.main import DONE
 from bench.errors import unknown
 from bench.files.output import write_output
 from bench.files.stored import open_run, open_runs
+from bench.files.weights import load_weights
+from bench.quality import FAMILIES
 from bench.render.report.build import build_report
 from bench.render.report.model import Report
 from bench.render.study import study
@@ -37,6 +39,9 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
     options.add_revision(parser)
     options.add_vars(parser)
+    parser.add_argument(
+        "--weights", type=values.path, metavar="FILE", help="weights for quality: ours, or Linkup's file"
+    )
     options.add_anonymising(parser)
 
 
@@ -54,4 +59,6 @@ def report_of(paths: Sequence[Path], args: Namespace) -> Report:
     runs = [each.run for each in stored]
     if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
         runs += [open_run(path).run for path in paths]
-    return build_report(study(stored), options.policy(args, runs))
+    return build_report(
+        study(stored, load_weights(args.weights) if args.weights else FAMILIES), options.policy(args, runs)
+    )

@@ -120,6 +120,7 @@ def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = 
         working.show_plan(ready.crew, ready.plan)
         if not args.offline:
             refuse_too_large(ready.plan, args.max_calls, args.max_cost)
+        working.warm_up(ready.crew, ready.plan)
         if args.clean:
             folder.clean()
         folder.save(ready.run)

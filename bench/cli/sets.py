@@ -15,7 +15,7 @@ from bench.files.questions import load_questions
 from bench.records import SetPlan
 from bench.run.datasets import DATASETS, load_dataset
 
-BUNDLED = {"demo": "demo.yaml", "visibility": "template.yaml"}
+BUNDLED = {"demo": "demo.yaml", "visibility": "template.yaml", "sample": "sample.yaml"}
 
 
 def load_sets(words: Sequence[str], args: Namespace) -> list[SetPlan]:

@@ -27,6 +27,12 @@ def require_keys(crew: Crew) -> None:
         raise UserError("\n".join(missing))
 
 
+def warm_up(crew: Crew, plan: Plan) -> None:
+    for name, judge in crew.judges.items():
+        if plan.to_call[crew.judging[name]]:
+            judge.warm_up(crew.terms.offline)
+
+
 def show_plan(crew: Crew, plan: Plan, *, stderr: bool = True) -> None:
     print_blocks(plan_blocks(crew, plan), console(stderr=stderr))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bench.files.stored import StoredRun
+from bench.quality import FAMILIES, Weights
 from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, digest
 from bench.render.metrics import jobs_for
 from bench.render.metrics.metric import Context, Headline, Job, Metric, Remark
@@ -52,7 +53,7 @@ class ScoredSet:
         return replace(stored, kind="search" if any("reader" in row.facts for row in standing.rows) else "answer")
 
 
-def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:
+def study(stored: Sequence[StoredRun], weights: Weights = FAMILIES) -> list[ScoredSet]:
     # Nothing may depend on the order in which the folders were named.
     stored = sorted(stored, key=lambda each: (each.run.created_at, digest(repr(each.run))))
     order = period_order((each.run.period, each.run.created_at) for each in stored)
@@ -62,7 +63,8 @@ def study(stored: Sequence[StoredRun]) -> list[ScoredSet]:
         versions[context.plan.set.identity].append(context)
     plans = {identity: _merged([context.plan for context in each]) for identity, each in versions.items()}
     latest = {
-        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set)) for identity, plan in plans.items()
+        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set), weights)
+        for identity, plan in plans.items()
     }
     scorers = {identity: Scorer(jobs_for(context), context.watch) for identity, context in latest.items()}
     folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]

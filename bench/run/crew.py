@@ -2,15 +2,17 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
 from bench.errors import unknown
-from bench.records import NO_READER, RULES, Run
+from bench.records import NO_READER, Run
 from bench.run.catalog import Catalog
-from bench.run.llm.chat import Model
+from bench.run.judges import model_judge, similarity
+from bench.run.judges.rubric import Judge
 from bench.run.providers.preset import Preset
 from bench.run.reader import EXTRACT, Reader
 from bench.run.transport import prices
@@ -24,7 +26,6 @@ from bench.run.transport.store import Store
 
 MODEL_MAX_AGE = 7 * 24 * 3600
 MODEL_TIMEOUT = 120
-JUDGE_PROMPT_CHARS = 3000  # For estimates only.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Terms:
     offline: bool = False
     max_cost: float | None = None
     rpm: Mapping[str, float] = field(default_factory=dict)
+    bertscore_model: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def cache_only() -> None:
 class Crew:
     def __init__(self, run: Run, presets: Mapping[str, Preset], catalog: Catalog, terms: Terms, store: Store) -> None:
         self.run, self.presets, self.terms = run, presets, terms
-        self._started, self._fees = time.time(), catalog.fees
+        self._started = time.time()
         self.providers = {
             name: Party("provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical, catalog.fees)
             for name, preset in presets.items()
@@ -72,10 +74,14 @@ class Crew:
         reads = any(preset.kind != "answer" for preset in presets.values())
         model = catalog.model(run.reader, "reader", EXTRACT, NO_READER) if reads else None
         self.reader = Reader(run.reader, model, run.prompts.get("reader", ""))
-        self.reading = self._party("reader", self.reader.model, run.reader_budget)
-        names = (grading.judge for plan in run.sets for grading in plan.current_gradings.values())
-        self.judges = {name: model for name in names if (model := catalog.model(name, "judge", RULES))}
-        self.judging = {name: self._party("judge", model, JUDGE_PROMPT_CHARS) for name, model in self.judges.items()}
+        vendor, typical = (model.chat.vendor, model.typical(run.reader_budget)) if model else (Vendor("local"), FREE)
+        timeout = terms.timeout or MODEL_TIMEOUT
+        self.reading = Party("reader", run.reader, vendor, timeout, typical, catalog.fees)
+        self.judges = _judges(run, catalog, terms)
+        self.judging = {
+            name: Party("judge", name, judge.vendor, judge.timeout or timeout, judge.typical, catalog.fees)
+            for name, judge in self.judges.items()
+        }
         self.parties = [*self.providers.values(), self.reading, *self.judging.values()]
         for name in terms.rpm.keys() - catalog.vendors:
             raise unknown("vendor for --rpm", name, catalog.vendors)
@@ -101,8 +107,15 @@ class Crew:
         online = admit is not cache_only and not self.terms.offline
         return Tab(self.transport, Caller(party.role, party.vendor.name, party.timeout, cutoff, admit, online, repeat))
 
-    def _party(self, role: str, model: Model | None, prompt_chars: int) -> Party:
-        timeout = self.terms.timeout or MODEL_TIMEOUT
-        if model is None:
-            return Party(role, self.run.reader, Vendor("local"), timeout, FREE, self._fees)
-        return Party(role, str(model), model.chat.vendor, timeout, model.typical(prompt_chars), self._fees)
+
+def _judges(run: Run, catalog: Catalog, terms: Terms) -> dict[str, Judge]:
+    asked = defaultdict(list)
+    for grading in (grading for plan in run.sets for grading in plan.current_gradings.values() if grading.is_called):
+        asked[grading.judge].append(grading)
+    judges = {}
+    for name, gradings in asked.items():
+        if name.startswith(similarity.PREFIX):
+            judges[name] = similarity.similarity_judge(name, terms.bertscore_model)
+        elif model := catalog.model(name, "judge"):
+            judges[name] = model_judge(model, gradings)
+    return judges

@@ -8,6 +8,7 @@ from bench.run.providers.preset import Preset, Workspace
 from bench.run.transport.accounts import missing_vars
 
 ENGINES = ("openai", "gemini", "perplexity", "claude")
+ANSWER_APIS = ("linkup", "exa", "tavily", "perplexity")
 
 
 def choose_providers(
@@ -18,11 +19,11 @@ def choose_providers(
     if plan.providers:
         names = [each for name in plan.providers for each in (in_reach if name == "all" else [name])]
     else:
-        usual = _usual_providers(plan, presets)
+        usual = _usual_providers(plan, presets, workspace)
         names = [name for name in usual if name in in_reach]
         if planning and not names:
             names = [name for name in usual if presets[name].vendor.key_vars]
-        elif usual == list(ENGINES) and (skipped := [name for name in usual if name not in names]):
+        elif tuple(usual) in (ENGINES, ANSWER_APIS) and (skipped := [name for name in usual if name not in names]):
             warn(f"Skipped, for want of a key: {', '.join(skipped)}.")
     for name in (name for name in names if name not in presets):
         raise unknown("provider", name, presets)
@@ -47,9 +48,11 @@ def with_models(presets: Mapping[str, Preset], models: Mapping[str, str], asked:
     return changed
 
 
-def _usual_providers(plan: SetPlan, presets: Mapping[str, Preset]) -> list[str]:
+def _usual_providers(plan: SetPlan, presets: Mapping[str, Preset], workspace: Workspace) -> list[str]:
     if plan.set.has_brand:
         return list(ENGINES)
+    if not plan.set.has_references and not workspace.corpus:
+        return list(ANSWER_APIS)
     return [name for name, preset in presets.items() if preset.kind == "search" and not preset.vendor.own]
 
 

@@ -150,6 +150,8 @@ def _rehearse_judging(plan: Plan, crew: Crew, task: Task, answer: Answer) -> Non
     for grading in plan.verdicts_due(crew.run, task, answer):
         party = crew.judging[grading.judge]
         try:
+            if not party.paid:  # Rehearsing local work would be doing it.
+                raise NotSent
             steps.judge(crew, task, answer, grading, crew.tab(party, cache_only))
         except NotSent:
             plan.to_call[party] += 1

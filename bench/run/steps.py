@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass, replace
 
-from bench.records import NO_OVERVIEW, RULES, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
+from bench.records import NO_OVERVIEW, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
 from bench.run.crew import Crew
-from bench.run.judges import rubric_of
+from bench.run.judges import applies
 from bench.run.judges.rubric import Exhibit, Ruling
 from bench.run.llm.chat import without_thinking
 from bench.run.providers.preset import Reply, answer_text
@@ -35,7 +35,7 @@ class Task:
 
     @property
     def gradings(self) -> list[Grading]:
-        return [grading for grading in self.plan.current_gradings.values() if grading.judge != RULES]
+        return [grading for grading in self.plan.current_gradings.values() if grading.is_called]
 
 
 def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
@@ -98,13 +98,13 @@ def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:
     if answer.error:
         return []
-    return [grading for grading in task.gradings if rubric_of(grading).applies(task.exhibit(answer))]
+    return [grading for grading in task.gradings if applies(grading, task.exhibit(answer))]
 
 
 def judge(crew: Crew, task: Task, answer: Answer, grading: Grading, tab: Tab) -> Verdict:
-    rubric, prompt = rubric_of(grading), crew.run.prompts[grading.prompt]
+    prompt = crew.run.prompts.get(grading.prompt, "")
     try:
-        ruling, error = rubric.put_to(crew.judges[grading.judge], prompt, task.exhibit(answer), tab), None
+        ruling, error = crew.judges[grading.judge].rule(grading, prompt, task.exhibit(answer), tab), None
     except Fault as fault:
         ruling, error = Ruling(), tab.failure(fault)
     return Verdict(
@@ -116,6 +116,7 @@ def judge(crew: Crew, task: Task, answer: Answer, grading: Grading, tab: Tab) ->
         judge=grading.judge,
         subject=grading.subject(crew.run.prompts, task.question, answer),
         grade=ruling.grade,
+        value=ruling.value,
         reason=ruling.reason,
         details=ruling.details,
         judged_at=timestamp(time.time()),

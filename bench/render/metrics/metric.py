@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
+from bench.quality import FAMILIES, Weights
 from bench.records import Answer, Question, Run, SetPlan, Verdict
 from bench.render.metrics.sightings import Watch
 from bench.render.rows import Value
@@ -13,7 +14,7 @@ from bench.render.stats.estimates import ByQuestion, Interval
 
 T = TypeVar("T")
 
-Unit = Literal["rate", "ms", "usd", "number"]
+Unit = Literal["rate", "ms", "usd", "number", "count"]
 Estimator = Callable[[ByQuestion], Interval]
 
 RATE: Estimator = estimates.rate
@@ -29,6 +30,7 @@ class Context:
     run: Run
     plan: SetPlan
     watch: Watch | None = None  # The latest folder's brand settings, so that all periods are scored alike.
+    weights: Weights = field(default_factory=lambda: FAMILIES)
 
     @property
     def kinds(self) -> set[str]:
@@ -61,7 +63,7 @@ class Metric:
     unit: Unit
     estimator: Estimator
     score: Callable[[Case], Value]
-    higher_is_better: bool = True
+    higher_is_better: bool | None = True  # None where neither is.
     bounds: tuple[float, float] = (0, float("inf"))  # No interval reaches past what a value can be.
     per: Callable[[Case], Value] | None = None  # With this, it is a ratio: the sum of `score` over the sum of this.
 
@@ -125,3 +127,4 @@ class Job:
     remarks: Callable[[Case], list[Remark]]
     headlines: Sequence[Headline] = ()
     slices: Callable[[str], tuple[str, ...]] = lambda question: ()
+    weights: Weights = field(default_factory=dict)  # Of those of its metrics that are made of others.

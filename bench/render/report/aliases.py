@@ -53,7 +53,7 @@ class Lettered:
 
 class Aliases:
     def __init__(self, sets: Sequence[ScoredSet], policy: Policy) -> None:
-        self._policy = policy
+        self._policy, self.hides_providers = policy, policy.providers
         rows = [row for each in sets for history in each.history.values() for period in history for row in period.rows]
         cited = Counter(site for row in rows for site in row.facts.get("sites", ()))
         self._sites = Lettered("Source", sorted(cited, key=lambda site: (-cited[site], site)))

@@ -7,17 +7,19 @@ from functools import partial
 
 from bench.records import Json
 from bench.render.metrics.metric import Job
-from bench.render.report import accuracy, evidence, method, noise, operations, retrieval, visibility
+from bench.render.report import accuracy, evidence, method, noise, operations, quality, retrieval, shape, visibility
 from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
 from bench.render.report.disclosure import disclosed
-from bench.render.report.model import Chapter, Note, Report, Section, Table
+from bench.render.report.model import Chapter, Finding, Note, Report, Section, Table
 from bench.render.report.wording import listed
 from bench.render.study import ScoredSet
 
 SECTIONS: dict[str, Callable[[Board, Job], Iterator[Section]]] = {
     "accuracy": accuracy.sections,
     "visibility": visibility.sections,
+    "quality": quality.sections,
+    "shape": shape.sections,
     "retrieval": retrieval.sections,
     "operations": operations.sections,
 }
@@ -68,7 +70,7 @@ def slugs(names: Sequence[str]) -> list[str]:
 
 def _chapter(board: Board) -> Chapter:
     sections = [section for job in board.set.jobs for section in SECTIONS[job.name](board, job)]
-    sections.sort(key=lambda section: not section.lead)
+    sections.sort(key=lambda section: (not section.lead, section.lead and not isinstance(section.blocks[0], Finding)))
     return Chapter(
         board.set.name, board.slug, sections, list(method.sections(board)), partial(evidence.questions, board)
     )

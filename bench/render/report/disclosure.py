@@ -128,8 +128,9 @@ class Veil:
     def _provider(self, provider: Provider) -> Provider:
         if not self._anonymous:
             return provider
+        vendor = "" if self._aliases.hides_providers else provider.vendor  # Only compared with the judge's.
         # Enough to show that the settings changed between periods, and salted so that they cannot be guessed.
-        return Provider("", provider.kind, {"hash": digest([self._aliases.salt, provider.settings])[:8]})
+        return Provider(vendor, provider.kind, {"hash": digest([self._aliases.salt, provider.settings])[:8]})
 
     def _measurement(self, old: Measurement) -> Measurement:
         rows, contexts = list(map(self._row, old.rows)), list(map(self._context, old.contexts))

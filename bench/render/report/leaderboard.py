@@ -17,7 +17,8 @@ PROVIDER = Column("Provider", numeric=False, names_row=True)
 
 
 def metric_column(metric: Metric, *, brief: bool = False) -> Column:
-    return Column(metric.label, f"{'higher' if metric.higher_is_better else 'lower'} is better", brief=brief)
+    hint = {True: "higher is better", False: "lower is better", None: ""}[metric.higher_is_better]
+    return Column(metric.label, hint, brief=brief)
 
 
 def provider_cell(board: Board, provider: str) -> Cell:

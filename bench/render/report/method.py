@@ -5,7 +5,8 @@ import json
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
-from bench.records import CORRECTNESS, RULES
+from bench.quality import FAMILIES
+from bench.records import CORRECTNESS, STANCE
 from bench.render.metrics.metric import Context, Metric
 from bench.render.periods import Measurement
 from bench.render.report.board import Board
@@ -138,6 +139,7 @@ def _command(context: Context) -> str:
         return "askbench demo"
     providers = [run.providers[name] for name in plan.providers]
     judge = plan.current_gradings.get(CORRECTNESS)
+    asked = judge or next((grading for grading in plan.current_gradings.values() if grading.prompt), None)
     words = ["askbench", "run", plan.origin, "--providers", ",".join(plan.providers)]
     words += ["--corpus", "PATH"] * any("corpus" in provider.settings for provider in providers)
     words += [word for name in plan.given_vars for word in ("--set", f"{name}={plan.set.vars[name]}")]
@@ -149,6 +151,11 @@ def _command(context: Context) -> str:
     words += ["--repeats", str(plan.repeats)]
     if any(provider.kind != "answer" for provider in providers):
         words += ["--reader", run.reader, "--reader-budget", str(run.reader_budget)]
-    words += ["--judge", judge.judge if judge else RULES] * plan.set.has_references
+    words += ["--judge", asked.judge] if asked else []
     words += ["--judge-prompt", "FILE"] * bool(judge and judge.prompt not in ("", plan.set.rubric))
+    if families := [
+        family for family, metrics in FAMILIES.items() if not plan.current_gradings.keys().isdisjoint(metrics)
+    ]:
+        words += ["--quality", ",".join(families)]
+    words += ["--stance"] * (STANCE in plan.current_gradings)
     return shlex.join([*words, "--fresh"])

@@ -46,6 +46,7 @@ class Table:
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
+    folded: str = ""  # Under these words it starts closed, for the few who want it.
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,38 @@ class HistoryChart:
     trends: Sequence[Trend]
 
 
-Chart = IntervalChart | HistoryChart
+@dataclass(frozen=True)
+class Spot:
+    point: Point  # The score, labelled with its provider.
+    price: float  # In money or in time. It can be 0.
+    on_frontier: bool  # No rival is both as cheap and as good.
+
+
+@dataclass(frozen=True)
+class TradeOffChart:
+    caption: str
+    axis: str
+    unit: Unit
+    price_axis: str
+    price_unit: Unit
+    spots: Sequence[Spot]
+
+
+@dataclass(frozen=True)
+class Curve:
+    provider: str
+    steps: Sequence[tuple[float, float]]  # A time in ms, and the share of calls that ended within it. At most 50.
+    p50: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class LatencyChart:
+    caption: str
+    curves: Sequence[Curve]
+
+
+Chart = IntervalChart | HistoryChart | TradeOffChart | LatencyChart
 Block = Finding | Note | Code | Table | Chart
 
 

@@ -17,7 +17,7 @@ from bench.render.metrics.operations import (
 from bench.render.report import leaderboard, method
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Block, Cell, Column, Finding, Section, Table
+from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
 from bench.render.report.wording import dollars
 from bench.render.scoring import Bills
 
@@ -28,8 +28,9 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
     unscored = not board.set.headlines
     blocks: list[Block] = [_speed(board)]
     if unscored:
-        finding = Finding("These questions have no references, so the answers are timed and priced but not scored.")
-        blocks = [finding, method.byline(board), *blocks, *leaderboard.cautions(board, None)]
+        finding = Finding("These answers are timed and priced, but not scored.")
+        offer = Note("`askbench grade RUN --quality` would score them without references, in six judge calls each.")
+        blocks = [finding, offer, method.byline(board), *blocks, *leaderboard.cautions(board, None)]
     yield Section("Speed and price", blocks, lead=unscored)
     yield from _failures(board)
     yield from _flags(board)

@@ -13,7 +13,7 @@ def quantity(value: float, unit: Unit, questions: int = 0) -> str:
         return percent(value, questions)
     if unit == "ms":
         return duration(value)
-    return dollars(value) if unit == "usd" else f"{value:,.2f}"
+    return dollars(value) if unit == "usd" else f"{value:,.{1 if unit == 'count' else 2}f}"
 
 
 def percent(share: float, questions: int = 0) -> str:

@@ -1,8 +1,9 @@
 """A number with its 95% interval. The question is the sampled unit; repeats only sharpen it."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import StatisticsError, correlation, fmean
 from typing import NamedTuple
 
 Z = 1.959964
@@ -78,6 +79,23 @@ def ratio(above: ByQuestion, below: ByQuestion) -> Interval | None:
     sums = sums[:, sums[1] != 0]
     low, high = np.quantile(sums[0] / sums[1], [0.025, 0.975]).round(12).tolist()
     return Interval(top / bottom, low, high)
+
+
+def rank_correlation(pairs: Sequence[tuple[float, float]], questions: int) -> Interval | None:
+    """Spearman's, with Fisher's interval on the number of questions. None where either side is constant."""
+
+    def ranks(values: Sequence[float]) -> list[float]:
+        ordered = sorted(values)
+        return [(bisect_left(ordered, value) + bisect_right(ordered, value)) / 2 for value in values]
+
+    try:
+        rho = correlation(ranks([x for x, _ in pairs]), ranks([y for _, y in pairs]))
+    except StatisticsError:
+        return None
+    if questions <= 3 or abs(rho) >= 1:
+        return Interval(rho)
+    half = Z * math.sqrt(1.06 / (questions - 3))
+    return Interval(rho, math.tanh(math.atanh(rho) - half), math.tanh(math.atanh(rho) + half))
 
 
 def sum_of_squares(values: Sequence[float]) -> float:

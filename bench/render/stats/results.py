@@ -80,7 +80,7 @@ def compare(
     """These pairs, or every pair, each on the questions that both sides answered; corrected as one table."""
     means = {name: question_means(rows, metric) for name, rows in sides.items()}
     pairs = list(combinations(sides, 2)) if pairs is None else pairs
-    differences = [[value - means[b][q] for q, value in means[a].items() if q in means[b]] for a, b in pairs]
+    differences = [[round(value - means[b][q], 12) for q, value in means[a].items() if q in means[b]] for a, b in pairs]
     gaps = [paired(each, padded=metric.estimator is RATE) for each in differences]
     clear = holm([gap.p for gap in gaps])
     return [

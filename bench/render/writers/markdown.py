@@ -54,6 +54,8 @@ def _block(block: Block, chart_files: dict[int, str]) -> str:
             return f"> {paragraph}" if block.warning else paragraph
         case Code():
             return "\n".join(f"    {line}" for line in without_controls(block.text).splitlines())
+        case Table() if block.folded:
+            return f"<details><summary>{escaped(block.folded)}</summary>\n\n{_table(block)}\n\n</details>"
         case Table():
             return _table(block)
     return f"![{escaped(block.caption)}]({chart_files[id(block)]})" if id(block) in chart_files else ""

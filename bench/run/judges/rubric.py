@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bench.records import Answer, Json, Question, QuestionSet
+from bench.records import Answer, Grading, Json, Question, QuestionSet
 from bench.run.llm.chat import Model
 from bench.run.prompts import fill_prompt
-from bench.run.transport.exchange import Calls
+from bench.run.transport.exchange import Bill, Calls, Vendor
 from bench.run.transport.faults import BadReply
 
 TEXT = {"type": "string"}
@@ -26,6 +26,16 @@ class Ruling:
     grade: str | None = None
     reason: str = ""
     details: dict[str, Json] = field(default_factory=dict)
+    value: float | None = None
+
+
+@dataclass(frozen=True)
+class Judge:
+    vendor: Vendor
+    typical: Bill
+    rule: Callable[[Grading, str, Exhibit, Calls], Ruling]  # Given the prompt's text.
+    warm_up: Callable[[bool], None] = lambda offline: None  # What can go wrong here does so before anything is spent.
+    timeout: float | None = None  # Where --timeout, which is meant for the network, does not apply.
 
 
 @dataclass(frozen=True)
