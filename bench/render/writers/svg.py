@@ -1,56 +1,92 @@
-"""matplotlib as a source of SVG that is the same every time and follows the page's theme."""
+"""matplotlib as a source of SVG that is small, the same every time, and follows the page's theme."""
 
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Literal
+from xml.etree import ElementTree
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.artist import Artist
+    from matplotlib.transforms import Transform
 
 # matplotlib rejects var(), so charts are drawn in the light theme's colours, which are then made fallbacks.
 INK, MUTED, RULE, PAPER = "#1f2328", "#59636e", "#d1d9e0", "#fffffe"
 THEMED = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper"}
 FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
-FONT_POINTS = 10
+FONT_SIZE = 12
+WIDTH = 640
 
-STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "askbench",
-    "text.parse_math": False,
-    "font.size": FONT_POINTS,
-    "text.color": INK,
-    "axes.edgecolor": RULE,
-    "axes.labelcolor": MUTED,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.spines.left": False,
-    "axes.axisbelow": True,
-    "grid.color": RULE,
-    "grid.linewidth": 0.6,
-    "xtick.color": RULE,
-    "xtick.labelcolor": MUTED,
-    "ytick.labelcolor": MUTED,
-    "ytick.left": False,
-}
+STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "askbench", "text.parse_math": False, "font.size": FONT_SIZE}
+HALO = f"paint-order: stroke; stroke: {PAPER}; stroke-width: 4; stroke-linejoin: round"
+
+XY = tuple[float, float]  # In pixels, from the top left.
+Align = Literal["left", "center", "right"]
 
 
-def drawn(draw: Callable[["Figure"], None]) -> str:
+@dataclass(frozen=True)
+class Line:
+    strokes: Sequence[Sequence[XY]]
+    colour: str
+    width: float = 1
+    opacity: float = 1
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Area:
+    outline: Sequence[XY]
+    colour: str
+
+
+@dataclass(frozen=True)
+class Marks:
+    places: Sequence[XY]
+    colour: str
+    marker: str
+    size: float = 8
+    fill: str = ""  # Its colour, unless given.
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    x: float
+    y: float  # Of its middle.
+    align: Align = "left"
+    colour: str = INK
+    bold: bool = False
+    halo: bool = False  # Keeps the lines behind it from striking it through.
+
+
+Shape = Line | Area | Marks | Text
+
+
+@dataclass(frozen=True)
+class Drawing:
+    height: float
+    shapes: Sequence[Shape]
+
+
+def drawn(drawing: Drawing) -> str:
     from matplotlib import style
     from matplotlib.figure import Figure
+    from matplotlib.transforms import Affine2D
 
+    height, out = round(drawing.height), io.StringIO()
     with style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text, in its own fonts.
-        figure = Figure()
-        draw(figure)
-        out = io.StringIO()
-        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        figure.savefig(out, format="svg", transparent=True, bbox_inches="tight", metadata=metadata)
-    svg = out.getvalue()
-    svg = re.sub(r"<defs>\s*<style.*?</style>\s*</defs>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
-    return re.sub(r"<[^>]+>", lambda tag: _compact(tag[0]), re.sub(r">\s*\n\s*<", "><", svg))
+        warnings.simplefilter("ignore", UserWarning)  # About glyphs: the browser draws the text, in its own fonts.
+        figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
+        from_top = Affine2D().scale(1, -1).translate(0, height)
+        for shape in drawing.shapes:
+            figure.add_artist(_artist(shape, from_top))
+        figure.savefig(out, format="svg")
+    size = f'width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-size="{FONT_SIZE}">{_compact(out.getvalue())}</svg>'
 
 
 def standalone(svg: str, label: str) -> str:
@@ -62,18 +98,96 @@ def inline(svg: str, label: str, prefix: str) -> str:
     """For a page, where ids must differ between charts."""
 
     def retag(match: re.Match[str]) -> str:
-        tag = re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}-", match[0])
+        tag = re.sub(r'( id="|href="#)', rf"\1{prefix}-", match[0])
         for colour, name in THEMED.items():
-            tag = tag.replace(f": {colour}", f": var(--{name}, {colour})")
+            tag = tag.replace(f":{colour}", f":var(--{name},{colour})")
         return tag
 
     return _labelled(re.sub(r"<[^>]+>", retag, svg), label)
 
 
-def _compact(tag: str) -> str:
-    tag = re.sub(r"font-family: [^;\"]*;? ?", "", " ".join(tag.split()))
-    return re.sub(r"(\d\.\d\d)\d+", r"\1", tag) if not tag.startswith("<svg") else tag
-
-
 def _labelled(svg: str, label: str) -> str:
     return svg.replace("<svg", f'<svg role="img" aria-label="{escape(label)}" font-family="{FONTS}"', 1)
+
+
+def _artist(shape: Shape, transform: "Transform") -> "Artist":
+    from matplotlib import lines, patches, text
+
+    artist: Artist
+    match shape:
+        case Line():
+            lift = (float("nan"), float("nan"))
+            places = [place for stroke in shape.strokes for place in (*stroke, lift)]
+            artist = lines.Line2D(*_columns(places), color=shape.colour, linewidth=shape.width, alpha=shape.opacity)
+            artist.set(linestyle=(0, (3, 2)) if shape.dashed else "-", solid_capstyle="butt", zorder=1)
+        case Area():
+            artist = patches.Polygon(shape.outline, facecolor=shape.colour, alpha=0.2, zorder=0)
+        case Marks():
+            artist = lines.Line2D(*_columns(shape.places), color=shape.colour, linestyle="", zorder=2)
+            artist.set(marker=shape.marker, markersize=shape.size, markerfacecolor=shape.fill or shape.colour)
+        case Text():
+            baseline = shape.y + FONT_SIZE / 3
+            artist = text.Text(shape.x, baseline, shape.text, color=shape.colour, horizontalalignment=shape.align)
+            artist.set(fontweight="bold" if shape.bold else "normal", gid="halo" if shape.halo else None)
+    artist.set(transform=transform, clip_on=False)
+    return artist
+
+
+def _columns(places: Sequence[XY]) -> tuple[list[float], list[float]]:
+    return [x for x, _ in places], [y for _, y in places]
+
+
+def _compact(svg: str) -> str:
+    """A fifth of matplotlib's size: no wrappers, short numbers, and each run of one style under one group."""
+    figure = ElementTree.fromstring(svg).find("{*}g")
+    assert figure is not None
+    markers = {path.attrib["id"]: path.attrib["d"] for path in figure.iterfind(".//{*}defs/{*}path")}
+    ids = {outline: f"m{at}" for at, outline in enumerate(dict.fromkeys(markers.values()))}
+    definitions = "".join(f'<path id="{name}" d="{_path(outline)}"/>' for outline, name in ids.items())
+    elements = _elements(figure, {name: ids[outline] for name, outline in markers.items()})
+    runs = groupby(elements, key=lambda element: _style(element[0]))
+    return f"<defs>{definitions}</defs>" + "".join(
+        f'<g style="{style}">{"".join(markup for _, markup in run)}</g>' for style, run in runs
+    )
+
+
+def _elements(group: ElementTree.Element, marker_ids: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """The style and the markup of everything that is drawn."""
+    for element in group:
+        style = element.get("style", "")
+        place = f'x="{_short(float(element.get("x", 0)))}" y="{_short(float(element.get("y", 0)))}"'
+        match element.tag.rpartition("}")[2]:
+            case "g":
+                yield from _elements(element, marker_ids)
+            case "path" if element.get("d"):
+                yield style, f'<path d="{_path(element.attrib["d"])}"/>'
+            case "use":
+                marker = marker_ids[element.attrib["{http://www.w3.org/1999/xlink}href"].removeprefix("#")]
+                yield style, f'<use href="#{marker}" {place}/>'
+            case "text":
+                style += f"; {HALO}" if group.get("id") == "halo" else ""
+                yield style, f"<text {place}>{escape(element.text or '', quote=False)}</text>"
+
+
+def _style(style: str) -> str:
+    """Without what is the default, or is said once for the whole chart."""
+    style = re.sub(r"font: (\d+ )?[^;]*", lambda font: "font-weight: 700" if font[1] else "", style)  # matplotlib 3.9.
+    needless = ("font-family", "font-size", "text-anchor:start", "stroke-dashoffset", "stroke-linejoin:miter")
+    return ";".join(rule for rule in style.replace(" ", "").split(";") if rule and not rule.startswith(needless))
+
+
+def _path(path: str) -> str:
+    """The same path in relative moves, which are shorter."""
+    moves, x, y = [], 0.0, 0.0
+    for command, arguments in re.findall(r"([MLCz])([^MLCz]*)", path):
+        numbers = [round(float(number), 1) for number in arguments.split()]
+        steps = [_short(number - (x, y)[at % 2]) for at, number in enumerate(numbers)]
+        if command == "L" and "0" in steps:
+            command, steps = ("H", steps[:1]) if steps[1] == "0" else ("V", steps[1:])
+        moves.append(command.lower() + " ".join(steps).replace(" -", "-"))
+        x, y = numbers[-2:] or (x, y)
+    return "".join(moves)
+
+
+def _short(number: float) -> str:
+    return f"{round(number, 1) + 0:g}"  # Adding 0 turns -0 into 0.

@@ -1,0 +1,136 @@
+"""Where labels go: beside their marks while there is room, or else in a column."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bench.render.writers.charts.lettering import LINE, width
+from bench.render.writers.charts.looks import Look
+from bench.render.writers.svg import XY, Align, Line, Shape, Text
+
+ROW = LINE + 2  # Of a column.
+FAN = 28  # Between a plot and its column, where leaders spread out.
+MARK = 6  # Half the room that a mark takes.
+REACHES = (9, 24, 40, 60)  # From a mark to its label. All but the first need a leader.
+BEARINGS = (0, 180, -45, -135, 45, 135, -20, -160, 20, 160, -70, -110, 70, 110)
+
+Named = tuple[Look, XY]
+Segment = tuple[XY, XY]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
+    def crossed_by(self, segment: Segment) -> bool:
+        (x0, y0), (x1, y1) = segment
+        if not self.overlaps(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))):
+            return False
+        corners = [(x, y) for x in (self.left, self.right) for y in (self.top, self.bottom)]
+        return len({(x1 - x0) * (y - y0) > (y1 - y0) * (x - x0) for x, y in corners}) == 2
+
+
+def box_of(text: Text) -> Box:
+    length = width(text.text, text.bold)
+    left = text.x - length * {"left": 0, "center": 0.5, "right": 1}[text.align]
+    return Box(left, text.y - LINE / 2, left + length, text.y + LINE / 2)
+
+
+def beside(named: Sequence[Named], room: Box, lines: Sequence[Sequence[XY]]) -> list[Shape] | None:
+    """Each label near its mark and if possible off the lines, or None if one finds no place."""
+    places = [place for _, place in named]
+    segments = [segment for line in lines for segment in pairwise(line)]
+    boxes: list[Box] = []
+    leaders: list[Segment] = []
+    shapes: list[Shape] = []
+    # The most crowded choose first.
+    for look, place in sorted(named, key=lambda one: -sum(math.dist(one[1], other) < 50 for other in places)):
+        others = list(places)
+        others.remove(place)
+        free = [
+            (text, leader)
+            for text, leader in _candidates(look.label, place)
+            if room.holds(box_of(text))
+            and _unmistakable(box_of(text), leader, place, others)
+            and _clear(box_of(text), leader, boxes, leaders)
+        ]
+        best = min(free, key=lambda choice: _untidiness(choice[0], choice[1], segments), default=None)
+        if best is None:
+            return None
+        text, leader = best
+        boxes.append(box_of(text))
+        shapes.append(text)
+        if leader:
+            leaders.append(leader)
+            shapes.append(Line([leader], look.colour))
+    return shapes
+
+
+def column(named: Sequence[Named], left: float, top: float, bottom: float) -> Iterator[Shape]:
+    """Labels in the order of their marks, each with its marker, and a leader from the one to the other."""
+    named = sorted(named, key=lambda one: (one[1][1], -one[1][0]))
+    for (look, (x, y)), row in zip(named, _spread([y for _, (_, y) in named], top, bottom), strict=True):
+        yield Line([[(x, y), (left, y), (left + FAN - 4, row)]], look.colour, opacity=0.6, dashed=True)
+        yield from look.key(left + FAN, row)
+
+
+def _candidates(label: str, place: XY) -> Iterator[tuple[Text, Segment | None]]:
+    for reach in REACHES:
+        for bearing in map(math.radians, BEARINGS):
+            dx, dy = math.cos(bearing), math.sin(bearing)
+            x, y = place[0] + reach * dx, place[1] + reach * dy
+            align: Align = "left" if dx > 0 else "right"
+            text = Text(label, x + math.copysign(2, dx), y + dy * LINE / 3, align, halo=True)
+            yield text, (place, (x, y)) if reach > REACHES[0] else None
+
+
+def _unmistakable(box: Box, leader: Segment | None, place: XY, others: Sequence[XY]) -> bool:
+    """No other mark is under the label, or could be taken for its own."""
+    if leader is None:
+        return not any(box.overlaps(_around(other, 3 * MARK)) or math.dist(place, other) < 2 * MARK for other in others)
+    apart = [other for other in others if math.dist(place, other) > 1.5 * MARK]  # A leader must leave its own heap.
+    passes = any(_around(other, MARK).crossed_by(leader) for other in apart)
+    return not passes and not any(box.overlaps(_around(other, 1.5 * MARK)) for other in others)
+
+
+def _clear(box: Box, leader: Segment | None, boxes: Sequence[Box], leaders: Sequence[Segment]) -> bool:
+    padded = box._replace(left=box.left - 8, right=box.right + 8)
+    if any(map(padded.overlaps, boxes)) or any(map(padded.crossed_by, leaders)):
+        return False
+    return leader is None or not any(other.crossed_by(leader) for other in boxes)
+
+
+def _untidiness(text: Text, leader: Segment | None, segments: Sequence[Segment]) -> float:
+    return 30 * sum(map(box_of(text).crossed_by, segments)) + (round(math.dist(*leader)) if leader else 0)
+
+
+def _around(place: XY, reach: float) -> Box:
+    return Box(place[0] - reach, place[1] - reach, place[0] + reach, place[1] + reach)
+
+
+def _spread(wanted: Sequence[float], top: float, bottom: float) -> list[float]:
+    """Rows as near as can be to the heights wanted: those that would touch move as one, about their middle."""
+
+    def start(run: Sequence[float]) -> float:
+        length = ROW * (len(run) - 1)
+        return max(top, min(sum(run) / len(run) - length / 2, bottom - length))
+
+    runs: list[list[float]] = []
+    for y in wanted:
+        run = [y]
+        while runs and start(runs[-1]) + ROW * len(runs[-1]) > start(run):
+            run = runs.pop() + run
+        runs.append(run)
+    return [start(run) + ROW * at for run in runs for at in range(len(run))]

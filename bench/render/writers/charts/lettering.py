@@ -1,0 +1,83 @@
+"""How much room text needs in a font that we cannot see, and how it is cut to fit."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, takewhile
+
+from bench.render.writers.plain import printable
+from bench.render.writers.svg import FONT_SIZE
+
+LINE = 16  # The height of a line of text.
+
+# In ems, rounded up from DejaVu Sans, the widest of the usual system fonts.
+EMS = {"ijlI.,:;'|/\\ ": 0.35, "frt-()[]!": 0.42, "_sczJ–": 0.56, "w#&+<=>^~": 0.85, "mMW%@…": 1.0}
+
+
+def width(text: str, bold: bool = False) -> float:
+    return sum(map(_ems, text)) * FONT_SIZE * (1.15 if bold else 1)
+
+
+def widest(texts: Iterable[str], bold: bool = False) -> float:
+    return max((width(text, bold) for text in texts), default=0)
+
+
+def cut(text: str, room: float) -> str:
+    """In the middle: names that share a start differ at the end."""
+    text = printable(text)
+    if width(text) <= room:
+        return text
+    head = _head(text, (room - width("…")) / 2)
+    return f"{head}…{_head(text[::-1], room - width(head + '…'))[::-1]}"
+
+
+def shortened(names: Sequence[str], room: float) -> dict[str, str]:
+    """A label for each name that fits the room and is no other's."""
+    labels = {name: cut(name, room) for name in names}
+    for name in _clashing(labels):
+        labels[name] = _where_it_differs(name, names, room)
+    while clashing := _clashing(labels):
+        for name in clashing:
+            number = f" #{names.index(name) + 1}"
+            labels[name] = (cut(name, room - width(number)) + number).strip()
+    return labels
+
+
+def _clashing(labels: dict[str, str]) -> list[str]:
+    counts = Counter(labels.values())
+    return [name for name, label in labels.items() if counts[label] > 1 or not label]
+
+
+def _where_it_differs(name: str, names: Sequence[str], room: float) -> str:
+    text = printable(name)
+    if width(text) <= room:
+        return text
+    shared = max(_shared_start(text, printable(other)) for other in names if other != name)
+    head = _head(text, room / 3)
+    rest = text[max(len(head), shared - 4) :]
+    middle = _head(rest, room - width(f"{head}……"))
+    return f"{head}…{middle}{'…' * (middle != rest)}"
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
+
+
+def _head(text: str, room: float) -> str:
+    fitting = takewhile(lambda used: used <= room, accumulate(map(width, text)))
+    return text[: len(list(fitting))]
+
+
+@cache
+def _ems(character: str) -> float:
+    for characters, ems in EMS.items():
+        if character in characters:
+            return ems
+    if character.isascii():
+        return 0.79 if character.isupper() else 0.64
+    if unicodedata.combining(character):
+        return 0
+    if unicodedata.category(character).startswith("S"):  # Emoji, among others.
+        return 1.4
+    return 0.85 if character.islower() else 1.1
