@@ -229,6 +229,7 @@ class SetPlan:
     origin: str = ""  # The set as a command names it, without a folder.
     limit: int | None = None
     given_vars: tuple[str, ...] = ()  # The vars that came from --set.
+    shard: tuple[int, int] = (1, 1)  # I of N. The set is whole, but this folder asks only its share of it.
 
     @property
     def current_gradings(self) -> dict[str, Grading]:

@@ -13,10 +13,14 @@ from bench.run.judges import model_judge
 from bench.run.llm import CHATS, keyed_model
 from bench.run.llm.chat import Model
 from bench.run.plan import Plan
+from bench.run.shards import WHOLE
+from bench.run.size import gzipped_bytes
 from bench.run.tailoring import ignored, locale
 from bench.run.transport import prices
 from bench.run.transport.accounts import key_var, missing_vars, variables_in
 from bench.run.transport.exchange import Vendor
+
+NOTABLE_MB = 10
 
 
 def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
@@ -26,8 +30,10 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
             (len(each.providers), "provider"),
             (each.repeats, "repeat"),
         )
-        yield Note(f"{each.set.name}: {' x '.join(counted(*size) for size in sizes)}")
-        yield from _set_notes(crew, each)
+        shard = "" if each.shard == WHOLE else ", shard {}/{}".format(*each.shard)
+        yield Note(f"{each.set.name}{shard}: {' x '.join(counted(*size) for size in sizes)}")
+        if each.set.questions:
+            yield from _set_notes(crew, each)
     busy = [party for party in crew.parties if party.role == "provider" or _counts(plan, party) != [0, 0, 0]]
     columns = [
         *(Column(label, numeric=False) for label in ("Who", "Role", "Key")),
@@ -40,6 +46,8 @@ def plan_blocks(crew: Crew, plan: Plan) -> Iterator[Block]:
     yield Note(f"{total}, plus {' and '.join(unpriced)}, of unknown price." if unpriced else f"{total}.")
     if unpriced and crew.terms.max_cost is not None:
         yield Note("--max-cost cannot count a price that is unknown, so the real spend may pass it.", warning=True)
+    if plan.asks and (megabytes := gzipped_bytes(crew.run) / 1e6) >= NOTABLE_MB:
+        yield Note(f"The answers may take about {megabytes:,.0f} MB, gzipped.")
     yield from _vendor_notes(crew)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from bench import config
 from bench.cli import options, values, working
 from bench.cli.console import say, typed
+from bench.cli.main import DONE
 from bench.cli.sets import load_sets
 from bench.errors import UserError
 from bench.files.revisions import revised
@@ -20,6 +21,8 @@ from bench.run.crew import Crew
 from bench.run.plan import Plan, make_plan, refuse_too_large
 from bench.run.providers.preset import Workspace
 from bench.run.resume import continued
+from bench.run.shards import WHOLE, own_share
+from bench.run.size import answer_count
 from bench.run.transport.store import Store
 
 
@@ -75,6 +78,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which questions").add_argument
     add("--limit", type=values.at_least(1), metavar="N", help="a stable sample of N questions from each set")
     add("--seed", type=int, metavar="S", help="which sample (default: 0)")
+    add("--shard", type=values.shard, default=WHOLE, metavar="I/N", help="only the Ith of N shares of those questions")
     add("--group", action="append", default=[], metavar="G", help="only this group; may be given again")
     add(
         "--repeats",
@@ -107,7 +111,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     folder, status = measure(args)
-    say(f"\nThe run and its report.md are in {folder.path}. For a site: {typed(['askbench', 'render', folder.path])}")
+    if args.shard == WHOLE:
+        render = typed(["askbench", "render", folder.path])
+        say(f"\nThe run and its report.md are in {folder.path}. For a site: {render}")
+    else:
+        say(f"\nThis shard is in {folder.path}. Give the folders of all {args.shard[1]} to `askbench render`.")
     return status
 
 
@@ -124,7 +132,10 @@ def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = 
         if args.clean:
             folder.clean()
         folder.save(ready.run)
-        if ready.plan.empty:
+        if not answer_count(own_share(ready.run)):
+            say("No question falls to this shard, so there is nothing to ask.")
+            return folder, DONE
+        if ready.plan.empty and ready.plan.last_asked_at:
             say(
                 f"Nothing is left to ask: these answers are from {ready.plan.last_asked_at[:10]}. "
                 f"For a new measurement, run the command with --fresh --out {typed([f'{folder.path}-again'])}"
@@ -152,7 +163,8 @@ def sets_of(args: Namespace) -> Sequence[SetPlan]:
 
 def folder_for(args: Namespace, sets: Sequence[SetPlan]) -> RunFolder:
     name = re.sub(r"[^\w.+-]+", "-", "+".join(plan.set.name for plan in sets))[:80]
-    return RunFolder(values.dated_path(args.out or str(Path("runs", name + "-{date}"))))
+    shard = "" if args.shard == WHOLE else "-{}-of-{}".format(*args.shard)
+    return RunFolder(values.dated_path(args.out or str(Path("runs", name + "-{date}" + shard))))
 
 
 def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Ready:
@@ -165,7 +177,7 @@ def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Read
     store = Store(workspace.cache_dir)
     wanted, presets = intended_run(sets, choices(args), catalog, workspace, earlier, time.time())
     run = continued(earlier, wanted, [plan.set for plan in sets]) if earlier else wanted
-    crew = Crew(wanted, presets, catalog, options.terms(args, retry_errors=args.retry_errors), store)
+    crew = Crew(own_share(wanted), presets, catalog, options.terms(args, retry_errors=args.retry_errors), store)
     return Ready(run, crew, make_plan(crew, folder if earlier else None))
 
 
@@ -176,6 +188,7 @@ def choices(args: Namespace) -> Choices:
         repeats=args.repeats,
         limit=args.limit,
         seed=args.seed,
+        shard=args.shard,
         reader=args.reader,
         reader_budget=args.reader_budget,
         judging=options.judging(args),

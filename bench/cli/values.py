@@ -19,6 +19,13 @@ def at_least(least: int) -> Callable[[str], int]:
     return whole_number
 
 
+def shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError(f"needs I/N with I from 1 to N, such as 1/4, not '{text}'")
+    return int(found[1]), int(found[2])
+
+
 def positive(text: str) -> float:
     try:
         number = float(text)

@@ -1,8 +1,11 @@
-"""An append-only JSONL file of records, read as a stream and read back by offset."""
+"""An append-only JSONL file of records, read as a stream and read back by offset. It may be gzipped."""
 
 import json
 import os
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -10,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
 from bench.errors import UserError, warn
+from bench.files import archives
 from bench.files.codec import decode, encode
 from bench.records import Json
 
@@ -18,7 +22,7 @@ T = TypeVar("T")
 
 def first_records(path: Path) -> Iterator[dict[str, Json]]:
     """Enough of a file to tell whose it is, even if its first line is damaged."""
-    with path.open("rb") as file:
+    with archives.reading(path) as file:
         for line in islice(file, 5):
             with suppress(ValueError, RecursionError):
                 if isinstance(data := json.loads(line), dict):
@@ -34,12 +38,16 @@ class Log(Generic[T]):
         self.path = path
         self._kind = kind
         self._warned: set[int] = set()
+        self._readable: Path | None = None
+
+    def exists(self) -> bool:
+        return archives.as_stored(self.path).exists()
 
     def __iter__(self) -> Iterator[tuple[int, T]]:
         """Each record, after its offset. A damaged line costs only itself."""
-        if not self.path.exists():
+        if not self.exists():
             return
-        with self.path.open("rb") as file:
+        with self._plain().open("rb") as file:
             offset = 0
             for number, line in enumerate(file, 1):
                 try:
@@ -50,13 +58,16 @@ class Log(Generic[T]):
                 offset += len(line)
 
     def at(self, offset: int) -> T:
-        with self.path.open("rb") as file:
+        with self._plain().open("rb") as file:
             file.seek(offset)
             return self._parse(file.readline())
 
     @contextmanager
     def appending(self) -> Iterator[Callable[[T], int]]:
         """A function that any thread may call to add a record. It returns the record's offset."""
+        if (stored := archives.as_stored(self.path)) != self.path:
+            archives.unpack_in_place(stored)
+        self._readable = self.path
         lock = threading.Lock()
         with self.path.open("a+b", buffering=0) as file:
             self._mend_end(file)
@@ -72,6 +83,20 @@ class Log(Generic[T]):
                 with lock:  # An interrupted run may still have a thread in the middle of a line.
                     os.fsync(file.fileno())
                     file.close()
+
+    def _plain(self) -> Path:
+        """An archive is unpacked once, to a temporary file: each seek in it would start again from its beginning."""
+        if self._readable is None:
+            stored = archives.as_stored(self.path)
+            self._readable = self._unpacked_copy(stored) if stored.suffix == archives.SUFFIX else stored
+        return self._readable
+
+    def _unpacked_copy(self, archive: Path) -> Path:
+        handle, name = tempfile.mkstemp(prefix="askbench-")
+        weakref.finalize(self, Path(name).unlink, missing_ok=True)
+        with os.fdopen(handle, "wb") as copy, archives.reading(archive) as packed:
+            shutil.copyfileobj(packed, copy)
+        return Path(name)
 
     def _parse(self, line: bytes) -> T:
         try:

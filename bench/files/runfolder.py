@@ -1,4 +1,4 @@
-"""The run folder: run.json, answers.jsonl and verdicts.jsonl. It is complete by itself."""
+"""The run folder: run.json, answers.jsonl and verdicts.jsonl, each plain or gzipped. It is complete by itself."""
 
 import json
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bench.errors import UserError, warn
+from bench.files.archives import archive_of, as_stored, reading
 from bench.files.codec import decode, encode
 from bench.files.log import Log
 from bench.files.output import remove_output, write_atomically
@@ -19,22 +20,27 @@ class RunFolder:
         self.answers = Log(path / "answers.jsonl", Answer)
         self.verdicts = Log(path / "verdicts.jsonl", Verdict)
 
+    def has_run(self) -> bool:
+        return as_stored(self.manifest).exists()
+
     def load(self) -> Run | None:
         """The folder's run; None where there is none yet."""
-        if not self.manifest.exists():
-            if self.answers.path.exists():
+        if not self.has_run():
+            if self.answers.exists():
                 raise UserError(f"{self.path} has answers.jsonl but no run.json. Restore it, or use another folder.")
             return None
+        manifest = as_stored(self.manifest)
         try:
-            data = json.loads(self.manifest.read_bytes())
+            with reading(manifest) as file:
+                data = json.load(file)
             if data["format"] > FORMAT:
                 raise UserError(
-                    f"{self.manifest} is in format {data['format']}, and this askbench reads up to {FORMAT}. "
+                    f"{manifest} is in format {data['format']}, and this askbench reads up to {FORMAT}. "
                     "Upgrade askbench."
                 )
             return decode(data, Run)
         except (KeyError, TypeError, ValueError, RecursionError) as error:
-            raise UserError(f"{self.manifest} is damaged ({error}). Restore it, or use another folder.") from None
+            raise UserError(f"{manifest} is damaged ({error}). Restore it, or use another folder.") from None
 
     def require(self) -> Run:
         if run := self.load():
@@ -45,6 +51,7 @@ class RunFolder:
         if run.protected:
             self._keep_out_of_git()
         write_atomically(self.manifest, encode(run, indent=1))
+        archive_of(self.manifest).unlink(missing_ok=True)
 
     def _keep_out_of_git(self) -> None:
         warn(f"{self.path} and the cache will hold text that its authors ask never to be published. Share neither.")
@@ -57,6 +64,7 @@ class RunFolder:
         """Remove the run, and nothing else that the folder holds."""
         remove_output(self.path)
         for path in (self.verdicts.path, self.answers.path, self.manifest):
+            archive_of(path).unlink(missing_ok=True)
             path.unlink(missing_ok=True)
 
     @contextmanager
@@ -79,7 +87,7 @@ class RunFolder:
             yield
         finally:
             lock.release()
-            if not self.manifest.exists():  # A run that was refused leaves nothing behind.
+            if not self.has_run():  # A run that was refused leaves nothing behind.
                 with suppress(OSError):
                     Path(lock.lock_file).unlink(missing_ok=True)
                     if made_here:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench.errors import UserError, warn
 from bench.files import aeb
+from bench.files.archives import SUFFIX, as_stored
 from bench.files.drafts import located
 from bench.files.log import Log, first_records
 from bench.files.questions import load_questions
@@ -48,7 +49,7 @@ def open_run(path: Path) -> StoredRun:
 
 
 def _aeb_file(path: Path) -> Path | None:
-    file = RunFolder(path).answers.path if path.is_dir() else path
+    file = as_stored(RunFolder(path).answers.path) if path.is_dir() else path
     return file if file.is_file() and aeb.recognises(file) else None
 
 
@@ -83,15 +84,19 @@ def _open_ours(path: Path) -> StoredRun:
     if not path.exists():
         raise UserError(f"There is no {path}. Give a folder that `askbench run` wrote, or its answers.jsonl.")
     folder = RunFolder(path if path.is_dir() else path.parent)
-    answers = folder.answers if path.is_dir() or path == folder.manifest else Log(path, Answer)
-    if answers.path == folder.answers.path and (folder.manifest.exists() or not answers.path.exists()):
+    answers = folder.answers if path.is_dir() or _is_named(path, "run.json") else Log(path, Answer)
+    if _is_named(answers.path, "answers.jsonl") and (folder.has_run() or not answers.exists()):
         return StoredRun(folder.require(), answers, folder.verdicts)
     return StoredRun(run_behind(answers), answers, folder.verdicts)
 
 
+def _is_named(path: Path, name: str) -> bool:
+    return path.name.removesuffix(SUFFIX) == name
+
+
 def is_run(path: Path) -> bool:
     """Tells a run from a question file, which can be JSONL too."""
-    if not path.is_file() or path.name == "run.json":
+    if not path.is_file() or _is_named(path, "run.json"):
         return path.exists() or not path.suffix
     return aeb.recognises(path) or any(record.keys() >= {"provider", "call_id"} for record in first_records(path))
 

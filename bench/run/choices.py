@@ -22,6 +22,7 @@ from bench.run.llm import default_model
 from bench.run.prompts import bundled_prompt
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.reader import DEFAULT_BUDGET, EXTRACT
+from bench.run.shards import WHOLE
 from bench.run.tailoring import ENGINE
 
 DEFAULT_MAX_AGE = 12 * 3600  # Under a day, so that a daily job never replays yesterday.
@@ -37,6 +38,7 @@ class Choices:
     repeats: int | None = None
     limit: int | None = None
     seed: int | None = None
+    shard: tuple[int, int] = WHOLE
     reader: str | None = None
     reader_budget: int | None = None
     judging: Judging = field(default_factory=Judging)
@@ -111,6 +113,7 @@ def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int) -> SetPlan:
         providers=choices.providers or (earlier.providers if earlier else ()),
         repeats=repeats,
         limit=choices.limit,
+        shard=choices.shard,
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bench.errors import UserError
 from bench.records import Json, QuestionSet, Run, SetPlan
 from bench.run.choices import DRY_RUN
+from bench.run.shards import WHOLE
 
 
 def continued(earlier: Run, added: Run, whole_sets: Sequence[QuestionSet]) -> Run:
@@ -37,6 +38,7 @@ def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
 def _refuse_changes(earlier: Run, added: Run) -> None:
     if earlier.purpose != added.purpose and not {earlier.purpose, added.purpose} <= {"", DRY_RUN}:
         raise UserError("This folder was made by another command, and cannot take this run. Give a new --out folder.")
+    _same_shard(earlier, added)
     _same("the reader", earlier.reader or added.reader, added.reader)
     _same("--reader-budget", earlier.reader_budget, added.reader_budget)
     if earlier.purpose != DRY_RUN and any(plan.limit for plan in earlier.sets):
@@ -52,6 +54,12 @@ def _refuse_changes(earlier: Run, added: Run) -> None:
             _same(f"the var '{var}' of {new.name}", old.vars.get(var), new.vars.get(var))
         for setting in ("language", "country", "instruction"):
             _same(f"the {setting} of {new.name}", getattr(old, setting), getattr(new, setting))
+
+
+def _same_shard(earlier: Run, added: Run) -> None:
+    for before in {plan.shard for plan in earlier.sets} - {plan.shard for plan in added.sets}:
+        option = "no --shard" if before == WHOLE else f"--shard {before[0]}/{before[1]}"
+        raise UserError(f"This folder was run with {option}, and resumes only so. Give each shard its own --out.")
 
 
 def _same(what: str, before: Json, now: Json) -> None:
