@@ -9,7 +9,7 @@ demo: .venv/ready  ## A small real benchmark in runs/demo; needs no key.
 	$(BIN)/askbench demo
 
 test: .venv/dev-ready
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check

@@ -1,64 +1,70 @@
 """askbench render"""
 
+import webbrowser
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
 from bench.cli import options, values
 from bench.cli.main import DONE
-from bench.errors import unknown
+from bench.errors import unknown, warn
 from bench.files.output import write_output
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
 from bench.quality import FAMILIES
-from bench.render.report.build import build_report
+from bench.render.report.build import Looks, build_report
 from bench.render.report.model import Report
 from bench.render.study import study
 from bench.render.writers import FORMATS, site_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_scoring_arguments(parser)
+    add_report_arguments(parser)
     add = parser.add_argument
-    add(
-        "--out",
-        type=values.dated_path,
-        default=Path("site"),
-        metavar="DIR",
-        help="where to write (default: site)",
-    )
-    add(
-        "--format",
-        default=",".join(FORMATS),
-        metavar="F,F",
-        help="which of %(default)s to write (default: all)",
-    )
+    add("--out", type=values.dated_path, default=Path("site"), metavar="DIR", help="where to write (default: site)")
+    add("--format", default=",".join(FORMATS), metavar="F,F", help="which of %(default)s to write (default: all)")
 
 
-def add_scoring_arguments(parser: ArgumentParser) -> None:
+def add_report_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
     options.add_revision(parser)
     options.add_vars(parser)
-    parser.add_argument(
-        "--weights", type=values.path, metavar="FILE", help="weights for quality: ours, or Linkup's file"
-    )
+    parser.add_argument("--weights", type=values.path, metavar="FILE", help="for quality: ours, or Linkup's file")
     options.add_anonymising(parser)
+    add = parser.add_argument_group("how it looks").add_argument
+    add("--title", default="", help="the name of the site")
+    add("--about", default="", metavar="TEXT", help="your own note on every page, such as your affiliation")
+    add(
+        "--max-answers",
+        type=values.at_least(0),
+        default=Looks().max_answers,
+        metavar="N",
+        help="answers of each set to show in full (default: %(default)s); the numbers use all",
+    )
+    add("--templates", type=values.path, metavar="DIR", help="templates, or a style.css, to use in place of ours")
+    add("--open", action="store_true", help="open the result in your browser")
 
 
 def main(args: Namespace) -> int:
     formats = values.names([args.format])
     for name in (name for name in formats or [""] if name not in FORMATS):
         raise unknown("format", name, FORMATS)
-    write_output(args.out, site_files(report_of(args.runs, args), formats))
-    print(args.out / next(file for name, file in FORMATS.items() if name in formats))
+    write_output(args.out, site_files(report_of(args.runs, args), formats, args.templates))
+    announce(args.out / next(file for name, file in FORMATS.items() if name in formats), args)
     return DONE
 
 
 def report_of(paths: Sequence[Path], args: Namespace) -> Report:
+    weights = load_weights(args.weights) if args.weights else FAMILIES
     stored = open_runs(paths, args.questions, dict(args.set), options.layout(args))
     runs = [each.run for each in stored]
     if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
         runs += [open_run(path).run for path in paths]
-    return build_report(
-        study(stored, load_weights(args.weights) if args.weights else FAMILIES), options.policy(args, runs)
-    )
+    looks = Looks(args.title, args.about, args.max_answers)
+    return build_report(study(stored, weights), options.policy(args, runs), looks)
+
+
+def announce(path: Path, args: Namespace) -> None:
+    print(path)
+    if args.open and not webbrowser.open(path.resolve().as_uri()):
+        warn("No browser could be opened here.")

@@ -10,7 +10,7 @@ from bench.files.stored import StoredRun
 from bench.quality import FAMILIES, Weights
 from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, digest
 from bench.render.metrics import jobs_for
-from bench.render.metrics.metric import Context, Headline, Job, Metric, Remark
+from bench.render.metrics.metric import Context, FindSpans, Headline, Job, Metric, Remark
 from bench.render.metrics.sightings import watch_of
 from bench.render.periods import Measurement, Part, measurements, period_order
 from bench.render.rows import Row
@@ -20,6 +20,7 @@ from bench.render.scoring import Folder, Scorer, Spend
 class Evidence(NamedTuple):
     answer: Answer
     remarks: Sequence[Remark]
+    find_mentions: FindSpans = lambda text: ()
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ def _scored(name: str, plan: SetPlan, scorer: Scorer, folders: Sequence[Folder],
 
     def evidence(row: Row) -> Evidence:
         case = folders[row.at.folder].case_at(row.at.offset)
-        return Evidence(case.answer, [remark for job in scorer.jobs for remark in job.remarks(case)])
+        found = Evidence(case.answer, [remark for job in scorer.jobs for remark in job.remarks(case)])
+        return found._replace(find_mentions=scorer.watch.terms.spans) if scorer.watch else found
 
     return ScoredSet(name, plan, scorer.jobs, periods, history, scorer.spend, evidence)

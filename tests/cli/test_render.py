@@ -62,7 +62,7 @@ def test_the_worked_comparison_comes_out_in_the_summary_and_the_finding(user, ta
 def test_providers_are_compared_on_the_questions_that_both_answered(user, tavily):
     user.towns(6)
     rival(tavily, world.right_on({0, 1, 2, 3}, refuse), world.right_on({2, 3, 4, 5}, refuse))
-    assert "so it has no rank" in user(BOTH).out
+    assert "No rank, as over 5% of their calls failed: tavily_advanced (2 of 6)" in user(BOTH).out
     summary = user.summary()
     assert summary["comparisons"][0]["questions"] == 2
     assert summary.counts("accuracy", "tavily_basic") == (1, 4, 2, 0)

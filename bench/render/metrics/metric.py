@@ -15,6 +15,7 @@ from bench.render.stats.estimates import ByQuestion, Interval
 T = TypeVar("T")
 
 Unit = Literal["rate", "ms", "usd", "number", "count"]
+FindSpans = Callable[[str], Sequence[tuple[int, int]]]
 Estimator = Callable[[ByQuestion], Interval]
 
 RATE: Estimator = estimates.rate
@@ -68,10 +69,11 @@ class Metric:
     per: Callable[[Case], Value] | None = None  # With this, it is a ratio: the sum of `score` over the sum of this.
 
     sparse: bool = False  # Few answers have one, so it is shown with their number.
+    words: tuple[str, str] = ("", "")  # For a no and for a yes, where answers can be filtered by them.
     rival: str = ""  # The competitor that it is about, where it is not about us.
 
     def about(self, rival: str) -> "Metric":
-        return replace(self, name=f"{self.name.partition(':')[0]}:{rival}", rival=rival)
+        return replace(self, name=f"{self.name.partition(':')[0]}:{rival}", rival=rival, words=("", ""))
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -103,6 +105,7 @@ class Remark:
     tone: Tone
     reason: str = ""
     items: Sequence[str] = ()
+    quotes_answer: bool = False  # Then its items need not stand beside the answer too.
 
 
 @dataclass(frozen=True)

@@ -128,6 +128,7 @@ LEAK_RATE = Metric(
     RATE,
     leaked,
     higher_is_better=False,
+    words=("", "leak"),
 )
 WITHOUT_LEAKS = Metric(
     "accuracy_without_leaks",

@@ -124,7 +124,7 @@ def remarks(case: Case) -> list[Remark]:
         said.append(Remark("retrieved but not cited" if watch(case).retrieved(case.answer) else "not cited", "bad"))
     if names(case) == 1:
         sentences = dict.fromkeys(sentence_around(seen.text, *span) for span in seen.mentions[:MOST_SENTENCES])
-        said.append(Remark(MENTIONED_REMARK, "good", items=list(sentences)))
+        said.append(Remark(MENTIONED_REMARK, "good", items=list(sentences), quotes_answer=True))
     said += [
         Remark(STALE_REMARK, "warning", marker, [sentence_around(seen.text, *span)]) for marker, span in seen.stale
     ]
@@ -133,7 +133,15 @@ def remarks(case: Case) -> list[Remark]:
     return said + stance.remarks(case, names(case))
 
 
-CITED = Metric("cited", "Cited", "The share of answers that cite or link to a page of ours.", "rate", RATE, cited)
+CITED = Metric(
+    "cited",
+    "Cited",
+    "The share of answers that cite or link to a page of ours.",
+    "rate",
+    RATE,
+    cited,
+    words=("not cited", "cited"),
+)
 MENTIONED = Metric(
     "mentioned",
     "Mentioned",
@@ -141,6 +149,7 @@ MENTIONED = Metric(
     "rate",
     RATE,
     names,
+    words=("not mentioned", "mentioned"),
 )
 POSITION = Metric(
     "position",
@@ -179,6 +188,7 @@ STALE = Metric(
     RATE,
     stale,
     higher_is_better=False,
+    words=("", "stale"),
 )
 NAMED_FIRST = Metric(
     "named_first",

@@ -1,7 +1,8 @@
 """One set's numbers. Each is worked out once, so that no two pages can disagree."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from urllib.parse import urlencode
 
 from bench.render.metrics.metric import Headline, Metric
@@ -29,6 +30,8 @@ class Board:
                     self._rows[None, part].append(row)
         self.slices = sorted({part for _, part in self._rows} | {"all"})
         self.groups = [part.removeprefix("group:") for part in self.slices if part.startswith("group:")]
+        self.numbers = {question.text: number for number, question in enumerate(scored.plan.set.questions, 1)}
+        self.worded = [metric for metric in scored.metrics if any(metric.words)]
         self._estimates: dict[tuple[str, str | None, str], Estimate] = {}
         self._comparisons: dict[tuple[str, str], list[Comparison]] = {}
 
@@ -67,15 +70,24 @@ class Board:
         found = self.estimate(ERROR_RATE, provider)
         return found.errors > MOST_ERRORS * found.answers
 
-    @property
+    @cached_property
+    def by_question(self) -> Mapping[str, Sequence[Row]]:
+        rows: dict[str, list[Row]] = {}
+        for row in (row for provider in self.order for row in self.rows(provider)):
+            rows.setdefault(row.key.question, []).append(row)
+        return rows
+
+    @cached_property
     def order(self) -> list[str]:
         """The providers as the first leaderboard has them."""
         return list(self.ranks(self.set.headlines[0])) if self.set.headlines else self.providers
 
-    def link(self, provider: str | None = None, part: str = "all", **filters: str) -> str:
+    def link(self, provider: str | None = None, part: str = "all", *, verdict: str = "", question: str = "") -> str:
         """To the answers behind a number."""
-        state = [("provider", provider), *(("slice", each) for each in part.split(BOTH) if each != "all")]
-        query = urlencode([each for each in (*state, *filters.items()) if each[1]], errors="replace")
+        state = {"provider": provider, "verdict": verdict, "question": self.numbers.get(question)}
+        for each in (each for each in part.split(BOTH) if each != "all"):
+            state["group" if each.startswith("group:") else "brand"] = each.removeprefix("group:")
+        query = urlencode({name: value for name, value in state.items() if value}, errors="replace")
         return f"answers/{self.slug}-1.html" + (f"#{query}" if query else "")
 
     def cell(self, metric: Metric, provider: str | None = None, part: str = "all") -> Cell:

@@ -4,10 +4,22 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import NamedTuple
 
 from bench.records import Json
 from bench.render.metrics.metric import Job
-from bench.render.report import accuracy, evidence, method, noise, operations, quality, retrieval, shape, visibility
+from bench.render.report import (
+    accuracy,
+    explorer,
+    method,
+    noise,
+    operations,
+    quality,
+    retrieval,
+    scores,
+    shape,
+    visibility,
+)
 from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
 from bench.render.report.disclosure import disclosed
@@ -29,21 +41,29 @@ DEMO = Note(
 )
 
 
-def build_report(sets: Sequence[ScoredSet], policy: Policy) -> Report:
+class Looks(NamedTuple):
+    """What the publisher chooses."""
+
+    title: str = ""
+    about: str = ""
+    max_answers: int = explorer.MAX_ANSWERS
+
+
+def build_report(sets: Sequence[ScoredSet], policy: Policy, looks: Looks = Looks()) -> Report:
     sets = disclosed(sets, policy)
     boards = [Board(each, slug) for each, slug in zip(sets, slugs([each.name for each in sets]), strict=True)]
     purposes = {
         context.run.purpose for board in boards for each in board.standings.values() for context in each.contexts
     }
     return Report(
-        title=f"askbench: {listed([each.name for each in sets])}",
-        notices=[DEMO] * ("demo" in purposes),
+        title=looks.title or f"askbench: {listed([each.name for each in sets])}",
+        notices=[DEMO] * ("demo" in purposes) + [Note(looks.about)] * bool(looks.about),
         providers=sorted({provider for board in boards for provider in board.providers}),
-        chapters=[_chapter(board) for board in boards],
+        chapters=[_chapter(board, looks.max_answers) for board in boards],
         glossary=method.glossary([metric for each in sets for metric in each.metrics]),
         results=[result for board in boards for result in _results(board)],
         comparisons=[comparison for board in boards for comparison in _comparisons(board)],
-        scores=evidence.scores(boards),
+        scores=scores.scores(boards),
     )
 
 
@@ -68,11 +88,15 @@ def slugs(names: Sequence[str]) -> list[str]:
     return found
 
 
-def _chapter(board: Board) -> Chapter:
+def _chapter(board: Board, max_answers: int) -> Chapter:
     sections = [section for job in board.set.jobs for section in SECTIONS[job.name](board, job)]
     sections.sort(key=lambda section: (not section.lead, section.lead and not isinstance(section.blocks[0], Finding)))
     return Chapter(
-        board.set.name, board.slug, sections, list(method.sections(board)), partial(evidence.questions, board)
+        board.set.name,
+        board.slug,
+        sections,
+        list(method.sections(board)),
+        partial(explorer.explorer, board, max_answers),
     )
 
 

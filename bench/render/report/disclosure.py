@@ -152,7 +152,7 @@ class Veil:
         )
 
     def _evidence(self, row: Row) -> Evidence:
-        answer, remarks = self._scored.evidence(row)
+        answer, remarks, _ = self._scored.evidence(row)
         links = ((parse_link(source.url), source.cited) for source in answer.sources if not self._protected)
         kept = Answer(
             set=row.key.set,

@@ -14,14 +14,19 @@ from bench.render.report.model import Block, Cell, Column, HistoryChart, Note, P
 from bench.render.rows import Row
 from bench.render.stats.results import Comparison, Estimate, compare, estimate
 
+MOST_PERIODS, MOST_COLUMNS = 26, 8  # The latest ones are drawn, and listed.
+
 
 def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     metric = headline.metric
-    histories = {name: board.set.history[name] for name in board.order if len(board.set.history[name]) > 1}
+    histories = {
+        name: board.set.history[name][-MOST_PERIODS:] for name in board.order if len(board.set.history[name]) > 1
+    }
     if not histories:
         return
     estimates = {name: _on_common_questions(history, headline) for name, history in histories.items()}
     periods = [period for period in board.set.periods if any(period in each for each in estimates.values())]
+    periods = periods[-MOST_PERIODS:]
     moves = _latest_moves(histories, headline)
     changed = {
         name: {new.period: what for old, new in pairwise(history) if (what := changes(name, old, new))}
@@ -32,7 +37,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
             Cell(name),
             *(
                 estimate_cell(found[each], metric) if each in found else Cell(wording.DASH, "not run")
-                for each in periods
+                for each in periods[-MOST_COLUMNS:]
             ),
             gap_cell(moves[name], metric, found[histories[name][-1].period].questions),
         ]
@@ -42,8 +47,17 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
         f"{metric.label} on the questions that all of a provider's periods have in common. "
         "The last change leaves out replayed answers, and is marked ✓ where it is clear."
     )
-    columns = [PROVIDER, *map(Column, periods), Column("Last change", "points" * (metric.unit == "rate"))]
-    trends = [Trend(name, _points(found, headline), list(changed[name])) for name, found in estimates.items()]
+    if len(board.set.periods) > MOST_COLUMNS:
+        caption += f" The table has the last {MOST_COLUMNS} periods, and the chart up to {MOST_PERIODS}."
+    columns = [
+        PROVIDER,
+        *map(Column, periods[-MOST_COLUMNS:]),
+        Column("Last change", "points" * (metric.unit == "rate")),
+    ]
+    trends = [
+        Trend(name, [point for point in _points(found, headline) if point.label in periods], list(changed[name]))
+        for name, found in estimates.items()
+    ]
     blocks: list[Block] = [
         Table(caption, columns, rows),
         HistoryChart(

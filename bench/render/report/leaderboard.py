@@ -18,7 +18,7 @@ PROVIDER = Column("Provider", numeric=False, names_row=True)
 
 def metric_column(metric: Metric, *, brief: bool = False) -> Column:
     hint = {True: "higher is better", False: "lower is better", None: ""}[metric.higher_is_better]
-    return Column(metric.label, hint, brief=brief)
+    return Column(metric.label, hint, brief=brief, metric=metric.name)
 
 
 def provider_cell(board: Board, provider: str) -> Cell:
@@ -110,24 +110,28 @@ def plain_table(
     return Table(caption, [PROVIDER, *columns, Column("n", "answers"), *[Column("Errors")] * failed], rows)
 
 
-def chart(board: Board, headline: Headline) -> list[Block]:
-    metric, points = headline.metric, []
+def points(board: Board, headline: Headline) -> Iterator[Point]:
     for provider in board.ranks(headline):
-        found = board.estimate(metric, provider, headline.slice)
+        found = board.estimate(headline.metric, provider, headline.slice)
         if found.value is not None:
-            text = wording.quantity(found.value, metric.unit, found.questions)
-            points.append(Point(provider, found.value, found.low, found.high, text))
+            text = wording.quantity(found.value, headline.metric.unit, found.questions)
+            yield Point(provider, found.value, found.low, found.high, text)
+
+
+def chart(board: Board, headline: Headline) -> Iterator[Block]:
     caption = f"{headline.label}, with the range in which it probably lies for questions like these."
-    return [IntervalChart(caption, headline.label, metric.unit, points)] if points else []
+    if drawn := list(points(board, headline)):
+        yield IntervalChart(caption, headline.label, headline.metric.unit, drawn)
 
 
 def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
     """What stands between the table and a conclusion."""
+    if headline and (failing := [provider for provider in board.providers if board.fails_too_often(provider)]):
+        counts = ((name, board.estimate(ERROR_RATE, name)) for name in failing)
+        text = ", ".join(f"{name} ({each.errors:,} of {each.answers:,})" for name, each in counts)
+        yield Note(f"No rank, as over {MOST_ERRORS:.0%} of their calls failed: {text}.", warning=True)
     for provider, standing in board.standings.items():
         errors = board.estimate(ERROR_RATE, provider)
-        if headline and board.fails_too_often(provider):
-            text = f"{provider} failed {errors.errors:,} of {counted(errors.answers, 'call')}"
-            yield Note(f"{text}, more than {MOST_ERRORS:.0%}, so it has no rank.", warning=True)
         flags = Counter(flag for row in standing.rows for flag in row.facts.get("flags", ()))
         if flags[SHORTENED]:
             yield Note(f"{provider} got a shortened question in {counted(flags[SHORTENED], 'call')}.", warning=True)
@@ -145,7 +149,7 @@ def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
         found = board.estimate(headline.metric, None, headline.slice)
         if found.ungraded:
             text = f"{counted(found.ungraded, 'answer')} could not be graded, and no score counts them."
-            yield Note(f"{text} Running again, or `askbench grade`, adds what is missing.", warning=True)
+            yield Note(f"{text} Running or grading again adds what is missing.", warning=True)
         if 0 < found.questions <= FEW_QUESTIONS and len(board.providers) > 1:
             text = f"With only {counted(found.questions, 'question')}, a comparison will miss nearly any real gap."
             yield Note(text, warning=True)

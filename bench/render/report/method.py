@@ -78,8 +78,10 @@ def sections(board: Board) -> Iterator[Section]:
     ]
     blocks: list[Block] = [Note(question_set.about)] if question_set.about else []
     blocks.append(Table("What was measured. A prompt is named by the start of its SHA-256.", columns, rows))
-    yield Section("Setup", blocks)
     contexts = [context for standing in board.standings.values() for context in standing.contexts]
+    blocks += [Note(f"{name}: {note}") for name in board.order if (note := board.set.provider(name).note)]
+    blocks += [Note(text) for text in sorted(set(map(_terms, contexts)))]
+    yield Section("Setup", blocks)
     if commands := sorted({_command(context) for context in contexts if context.plan.origin}):
         yield Section("To measure it again", [Code("\n".join(commands))])
 
@@ -131,6 +133,17 @@ def _prompts(context: Context, reads: bool) -> list[str]:
         for name in names
         if name in prompts
     ]
+
+
+def _terms(context: Context) -> str:
+    run, plan = context.run, context.plan
+    parts = [
+        f"Period {run.period}",
+        f"a sample of {plan.limit:,} with seed {run.seed}" if plan.limit else f"seed {run.seed}",
+        f"up to {run.reader_budget:,} characters of sources" * bool(run.reader_budget),
+        f"askbench {run.version}" * bool(run.version),
+    ]
+    return " · ".join(filter(None, parts))
 
 
 def _command(context: Context) -> str:

@@ -1,10 +1,11 @@
 """What a report is made of. All text here is plain and final: writers escape it, and work nothing out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from bench.quality import Weights
 from bench.records import Json
-from bench.render.metrics.metric import Remark, Unit
+from bench.render.metrics.metric import FindSpans, Remark, Unit
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Column:
     numeric: bool = True
     names_row: bool = False
     brief: bool = False  # A terminal has no room for its details.
+    metric: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,18 @@ class LatencyChart:
 
 
 Chart = IntervalChart | HistoryChart | TradeOffChart | LatencyChart
-Block = Finding | Note | Code | Table | Chart
+
+
+@dataclass(frozen=True)
+class Sliders:
+    """Lets a reader reweigh the table before it."""
+
+    weights: Weights
+    labels: Mapping[str, str]
+    sums: Mapping[str, Json]  # By provider.
+
+
+Block = Finding | Note | Code | Table | Chart | Sliders
 
 
 @dataclass(frozen=True)
@@ -136,19 +149,34 @@ class ShownSource:
 class ShownAnswer:
     provider: str
     repeat: int
+    outcomes: Sequence[str]
     text: str
+    find_mentions: FindSpans
     sources: Sequence[ShownSource]
     remarks: Sequence[Remark]
     footnote: str
 
 
 @dataclass(frozen=True)
-class ShownQuestion:
+class Listed:
+    """A question in the explorer."""
+
+    number: int
     id: str
     text: str
     group: str
     references: Sequence[str]
-    answers: Sequence[ShownAnswer]
+    slices: Sequence[str]
+    disputed: bool
+    outcomes: Sequence[tuple[str, tuple[str, ...]]]  # A provider, and the words for how one of its answers went.
+    answers: Callable[[], Iterator[ShownAnswer]] | None  # Read from disk when wanted. None: not shown in full.
+
+
+@dataclass(frozen=True)
+class Explorer:
+    providers: Sequence[str]
+    questions: Sequence[Listed]
+    left_out: str
 
 
 @dataclass(frozen=True)
@@ -159,7 +187,7 @@ class Chapter:
     slug: str  # Fit for a file's name on any system, and unique in the report.
     sections: Sequence[Section]
     method: Sequence[Section]
-    questions: Callable[[], Iterator[ShownQuestion]]  # Read from disk as they are wanted.
+    explorer: Callable[[], Explorer]  # Only a site wants it.
 
 
 @dataclass(frozen=True)

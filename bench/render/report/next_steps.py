@@ -68,7 +68,7 @@ def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> 
         share = rate(hits)
         spread = wording.interval(share.low, share.high, "rate", len(hits))
         name = Cell(value, "a competitor's" * (value in rivals))
-        count = count_cell(int(sum(map(sum, hits))), board.link(None, part, seen=value))
+        count = count_cell(int(sum(map(sum, hits))), board.link(None, part))
         lines.append([name, count, Cell(wording.percent(share.value, len(hits)), spread, value=share.value)])
     columns = [Column(listing.heading, numeric=False, names_row=True), Column("Answers"), Column("Share")]
     if lines:
@@ -78,12 +78,10 @@ def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> 
 def _by_question(board: Board) -> Iterator[Section]:
     if not board.estimate(CITED).answers:
         return
-    rows = defaultdict(list)
-    for row in board.rows():
-        rows[row.key.question].append(row)
+    rows = board.by_question
     never, unlinked = [], []
     for question in (each.text for each in board.set.plan.set.questions if each.text in rows):
-        cell = Cell(question, link=board.link(q=question))
+        cell = Cell(question, link=board.link(question=question))
         cited = by_question(rows[question], CITED.name)[question]
         if not any(cited):
             instead = ", ".join(most_common(rows[question], "sites")[:3])
@@ -109,7 +107,9 @@ def _won_and_lost(board: Board, headline: Headline) -> Iterator[Section]:
         for question in (each for each in after if each in before and any(after[each]) != any(before[each])):
             counts = (Cell(f"{sum(side[question]):.0f} of {len(side[question])}") for side in (before, after))
             change = Cell("won" if any(after[question]) else "lost")
-            lines.append([Cell(question, link=board.link(provider, q=question)), Cell(provider), change, *counts])
+            lines.append(
+                [Cell(question, link=board.link(provider, question=question)), Cell(provider), change, *counts]
+            )
     columns = [
         QUESTION,
         *(Column(each, numeric=False) for each in ("Engine", "Change")),

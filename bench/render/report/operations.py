@@ -14,7 +14,7 @@ from bench.render.metrics.operations import (
     READER_COST,
     REPORTED_LATENCY,
 )
-from bench.render.report import leaderboard, method
+from bench.render.report import leaderboard, method, tradeoffs
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
@@ -26,7 +26,7 @@ ROLES = ("provider", "reader", "judge")
 
 def sections(board: Board, job: Job) -> Iterator[Section]:
     unscored = not board.set.headlines
-    blocks: list[Block] = [_speed(board)]
+    blocks: list[Block] = [_speed(board), *tradeoffs.latency_chart(board)]
     if unscored:
         finding = Finding("These answers are timed and priced, but not scored.")
         offer = Note("`askbench grade RUN --quality` would score them without references, in six judge calls each.")

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from bench.quality import SOURCE_BUDGET
 from bench.render.metrics.metric import Headline, Job, Metric
 from bench.render.metrics.shape import WORDS
-from bench.render.report import breakdown, history, leaderboard, method, wording
+from bench.render.report import breakdown, history, leaderboard, method, tradeoffs, wording
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Note, Section, Table
+from bench.render.report.sliders import sliders
 from bench.render.report.wording import DASH, in_prose, listed
 from bench.render.rows import Missing
 from bench.render.stats.estimates import rank_correlation
@@ -29,11 +30,13 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
         *(Note(leaderboard.finding(board, family).text) for family in others),
         method.byline(board),
         leaderboard.table(board, lead, [family.metric for family in others]),
+        sliders(board, job),
         *leaderboard.cautions(board, lead),
         *_judge_notes(board),
         *leaderboard.chart(board, lead),
     ]
     yield Section("Quality", blocks, lead=True)
+    yield from tradeoffs.against_price(board, lead)
     metrics = {metric.name: metric for metric in job.metrics}
     for family in families:
         parts = [metrics[name] for name in job.weights[family.metric.name]]
@@ -94,7 +97,7 @@ def _widest_gaps(board: Board, metric: Metric) -> Iterator[Section]:
     }
     spreads = {text: each[-1][0] - each[0][0] for text, each in scores.items() if each}
     rows = [
-        [Cell(text, link=board.link(q=text)), *(Cell(f"{value:.1f}", name, value=value) for value, name in ends)]
+        [Cell(text, link=board.link(question=text)), *(Cell(f"{value:.1f}", name, value=value) for value, name in ends)]
         for text in sorted(filter(spreads.get, spreads), key=lambda text: -spreads[text])[:MOST_QUESTIONS]
         for ends in [(scores[text][-1], scores[text][0])]
     ]

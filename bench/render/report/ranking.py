@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bench.render.metrics.metric import Headline, Metric
-from bench.render.report import breakdown, history, leaderboard, method
+from bench.render.report import breakdown, history, leaderboard, method, tradeoffs
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Section
 
@@ -20,6 +20,7 @@ def ranking(
         *leaderboard.chart(board, headline),
     ]
     yield Section(title, blocks, lead=True)
+    yield from tradeoffs.against_price(board, headline)
     yield from breakdown.by_group(board, headline.metric)
     yield from breakdown.head_to_head(board, headline)
     yield from breakdown.consistency(board, headline.metric)

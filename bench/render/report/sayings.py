@@ -34,7 +34,7 @@ def _sentences(board: Board, rows: Sequence[Row], label: str) -> Iterator[Table]
     """From answers spread evenly over the engines and questions."""
     lines = {}
     for row in rows[:: max(1, len(rows) // MOST_ANSWERS)][:MOST_ANSWERS]:
-        link = board.link(row.key.provider, q=row.key.question)
+        link = board.link(row.key.provider, question=row.key.question)
         for remark in (remark for remark in board.set.evidence(row).remarks if remark.label == label):
             for sentence in remark.items[:2]:
                 lines[sentence, row.key.provider] = [Cell(sentence, remark.reason), Cell(row.key.provider, link=link)]

@@ -2,29 +2,39 @@
 
 import re
 from functools import cache
+from html import escape, unescape
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from bench.render.metrics.metric import FindSpans
 from bench.render.writers.plain import without_controls
 
 if TYPE_CHECKING:
     import nh3
     from markdown import Markdown
 
-SHOWN_CHARS = 20_000
 # The Markdown library takes quadratic time on runs of these, so a text with many is shown as it is.
 MOST_MARKS = {"[": 150, "`": 400, "*": 1000, "_": 400, ">": 200, "<": 200}
 TAGS = {"p", "br", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "hr"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
 
+_TEXT_OR_TAG = re.compile(r"""(<(?:[^>"]|"[^"]*")*+>)|[^<]+""")
 _MARKUP = re.compile(r"[*`\[\n]|^[#>-]|\b_")
 
 
-def answer_html(answer: str) -> Markup:
-    text = without_controls(answer[:SHOWN_CHARS])
-    if len(answer) > SHOWN_CHARS:
-        text += f"… ({len(answer) - SHOWN_CHARS:,} more characters are in answers.jsonl)"
+def answer_html(answer: str, find_mentions: FindSpans) -> Markup:
+    def marked(between_tags: re.Match[str]) -> str:
+        text = unescape(between_tags[0])
+        edges = [0, *(edge for span in find_mentions(text) for edge in span), len(text)]
+        pieces = (escape(text[start:end], quote=False) for start, end in pairwise(edges))
+        return "".join(f"<mark>{piece}</mark>" if at % 2 else piece for at, piece in enumerate(pieces))
+
+    return Markup(_TEXT_OR_TAG.sub(lambda found: found[1] or marked(found), _as_html(without_controls(answer))))
+
+
+def _as_html(text: str) -> str:
     if _MARKUP.search(text) and all(text.count(mark) <= most for mark, most in MOST_MARKS.items()):
         try:
             html = _markdown().reset().convert(text)
@@ -32,9 +42,8 @@ def answer_html(answer: str) -> Markup:
             _markdown.cache_clear()
         else:
             # An answer's headings must not enter the page's outline.
-            html = re.sub(r"</h\d>", "</strong></p>", re.sub(r"<h\d>", "<p><strong>", html))
-            return Markup(_cleaner().clean(html))
-    return Markup('<p class="plain">{}</p>').format(escape(text))
+            return _cleaner().clean(re.sub(r"</h\d>", "</strong></p>", re.sub(r"<h\d>", "<p><strong>", html)))
+    return f'<p class="plain">{escape(text)}</p>'
 
 
 @cache

@@ -1,61 +1,71 @@
-"""The site: an overview, pages of answers, and the method."""
+"""The site: an overview, each set's details and answers, and the method. Or, without the answers, one file."""
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
 
 from bench.bundled import bundled
+from bench.errors import UserError
 from bench.files.output import File
-from bench.render.report.model import Chapter, Chart, Report
+from bench.files.text import read_text
+from bench.render.report.model import Chart, Report
+from bench.render.writers import explorer_pages
 from bench.render.writers.answer_html import answer_html, is_link
 from bench.render.writers.charts import Charts
 from bench.render.writers.plain import printable, without_controls
 from bench.render.writers.svg import inline
 
-PAGE_QUESTIONS = 25
-PAGE_CHARS = 400_000
+OVERVIEW_BYTES = 280_000
+ASSETS = ("style.css", "site.js")
 
 
-def files(report: Report, charts: Charts, *, downloads: bool) -> Iterator[File]:
-    templates = _templates(report, charts, downloads)
-    for name in ("index.html", "method.html"):
-        yield name, [templates.get_template(name).render(root="", page=name)]
-    yield "style.css", [templates.get_template("style.css").render()]
-    for chapter in report.chapters:
-        yield from _answer_pages(templates, chapter)
+def files(report: Report, charts: Charts, overrides: Path | None, *, downloads: bool) -> Iterator[File]:
+    with _templates(report, charts, overrides) as templates:
+        templates.globals |= {"downloads": downloads}
+        yield from _overview(templates, report)
+        yield "method.html", [templates.get_template("method.html").render(page="method.html")]
+        for chapter in report.chapters:
+            yield from explorer_pages.files(templates, chapter)
+    yield from ((name, [_asset(name, overrides)]) for name in ASSETS)
+    yield ".nojekyll", []
 
 
-def _answer_pages(templates: Environment, chapter: Chapter) -> Iterator[File]:
-    one = templates.get_template("question.html")
-    pages = list(_paged(Markup(one.render(question=each, number=n)) for n, each in enumerate(chapter.questions(), 1)))
-    for number, questions in enumerate(pages, 1):
-        html = templates.get_template("answers.html").render(
-            root="../",
-            page=chapter.slug,
-            chapter=chapter,
-            questions=questions,
-            number=number,
-            pages=len(pages),
-        )
-        yield f"answers/{chapter.slug}-{number}.html", [html]
+def one_file(report: Report, charts: Charts, overrides: Path | None) -> str:
+    with _templates(report, charts, overrides) as templates:
+        templates.globals |= {"linked": False}
+        return templates.get_template("standalone.html").render(style=Markup(_asset("style.css", overrides)))
 
 
-def _paged(questions: Iterable[Markup]) -> Iterator[list[Markup]]:
-    page: list[Markup] = []
-    for question in questions:
-        if page and (len(page) == PAGE_QUESTIONS or sum(map(len, page)) + len(question) > PAGE_CHARS):
-            yield page
-            page = []
-        page.append(question)
-    yield page
+def _overview(templates: Environment, report: Report) -> Iterator[File]:
+    """As much as stays light enough to load at once. The rest goes to a page for each set."""
+    for extent in ["everything"] * (len(report.chapters) == 1) + ["leads", "tables"]:
+        html = templates.get_template("index.html").render(page="index.html", extent=extent)
+        if len(html.encode(errors="replace")) <= OVERVIEW_BYTES:
+            break
+    yield "index.html", [html]
+    for chapter in report.chapters if extent != "everything" else ():
+        yield f"set-{chapter.slug}.html", [templates.get_template("set.html").render(page="", chapter=chapter)]
 
 
-def _templates(report: Report, charts: Charts, downloads: bool) -> Environment:
+def _folders(overrides: Path | None) -> list[Path]:
+    if overrides and not overrides.is_dir():
+        raise UserError(f"--templates needs a folder, and {overrides} is none.")
+    return [*filter(None, [overrides]), bundled("templates") / "site"]
+
+
+def _asset(name: str, overrides: Path | None) -> str:
+    return read_text(next(folder / name for folder in _folders(overrides) if (folder / name).is_file()))
+
+
+@contextmanager
+def _templates(report: Report, charts: Charts, overrides: Path | None) -> Iterator[Environment]:
     templates = Environment(
-        loader=FileSystemLoader(bundled("templates") / "site"),
+        loader=FileSystemLoader(_folders(overrides)),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -68,12 +78,19 @@ def _templates(report: Report, charts: Charts, downloads: bool) -> Environment:
     def chart_svg(chart: Chart) -> Markup:
         return Markup(inline(charts.svg(chart), printable(chart.caption), f"c{next(numbers)}"))
 
-    templates.globals |= {"report": report, "downloads": downloads}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.globals |= {"report": report, "root": "", "linked": True}
     templates.filters |= {
         "answer_html": answer_html,
         "chart_svg": chart_svg,
-        "kind": lambda block: type(block).__name__,
+        "kind": lambda block: "Chart" if isinstance(block, Chart) else type(block).__name__,
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
     }
     templates.tests["link"] = is_link
-    return templates
+    try:
+        yield templates
+    except TemplateError as error:
+        if not overrides:
+            raise
+        place = f"{getattr(error, 'filename', overrides)}:{getattr(error, 'lineno', '')}".rstrip(":")
+        raise UserError(f"{place}: a template is broken ({error.message}). Mend it, or remove it.") from None

@@ -58,7 +58,9 @@ def _block(block: Block, chart_files: dict[int, str]) -> str:
             return f"<details><summary>{escaped(block.folded)}</summary>\n\n{_table(block)}\n\n</details>"
         case Table():
             return _table(block)
-    return f"![{escaped(block.caption)}]({chart_files[id(block)]})" if id(block) in chart_files else ""
+    if isinstance(block, Chart) and id(block) in chart_files:
+        return f"![{escaped(block.caption)}]({chart_files[id(block)]})"
+    return ""
 
 
 def _table(table: Table) -> str:

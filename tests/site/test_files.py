@@ -1,0 +1,71 @@
+"""What render writes, and what it leaves alone."""
+
+import os
+import re
+import sys
+
+import pytest
+
+from tests.support.made_up import made_up_run
+
+
+@pytest.fixture
+def run(user):
+    return made_up_run(user.home / "r", "accuracy", ["alpha", "beta"], 30)
+
+
+def test_only_its_own_files_are_replaced_and_a_failed_render_leaves_the_old_site_whole(user, run):
+    user.write("site/CNAME", "bench.example")
+    user("render r")
+    before = user.files("site")
+    assert {".nojekyll", "CNAME", "answers/accuracy-2.html"} <= before.keys()
+    user.write("mine/answers.html", "{% broken")
+    assert "answers.html:1" in user("render r --templates mine --title New", code=2).err
+    assert user.files("site") == before
+    user("render r --max-answers 10")
+    assert before.keys() - user.files("site").keys() == {"answers/accuracy-2.html"}
+    user.write("theirs/index.html", "Someone's page")
+    assert "not written by askbench" in user("render r --out theirs", code=2).err
+
+
+def test_max_answers_bounds_what_is_shown_and_no_number(user, run):
+    user("render r --out all")
+    user("render r --max-answers 11")
+    page = user.read("site/answers/accuracy-1.html")
+    assert page.count('class="answer"') == 10 and "10 of 60 answers, for a seeded choice of 5 of 30 questions" in page
+    assert user.read("site/summary.json") == user.read("all/summary.json")
+    assert user.read("site/answers/accuracy.js").count("What is the code") == 30
+
+
+def test_title_about_and_a_stylesheet_of_ones_own(user, run):
+    user.write("mine/style.css", "body { color: red } /* {{ not a template */")
+    user("render r --templates mine --title Ours --about", "We work for alpha.")
+    assert "<h1>Ours</h1>" in user.read("site/index.html") and user.read("site/style.css") == user.read(
+        "mine/style.css"
+    )
+    assert all("We work for alpha." in user.read(f"site/{name}") for name in ("method.html", "report.md"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="BROWSER is a POSIX custom")
+def test_open_hands_the_page_to_the_browser(user, run):
+    user.write("browser.py", "import sys; open('opened', 'w').write(sys.argv[1])")
+    user.env["BROWSER"] = f"{sys.executable} browser.py %s"
+    user("render r --open")
+    assert user.read("opened") == (user.home / "site/index.html").as_uri()
+
+
+def test_one_file_has_the_change_since_last_time_and_needs_nothing_else(user, run):
+    made_up_run(user.home / "earlier", "accuracy", ["alpha", "beta"], 30, period="2025-12-01")
+    user("report earlier r --out client.html")
+    page = user.read("client.html")
+    assert "Last change" in page and page.count("<svg") == 5 and str(user.home) not in page
+    assert not re.search(r'<script|(href|src)="(?!#|data:)', page)
+
+
+def test_pages_stay_light_however_wide_or_wordy_the_run(user):
+    providers = [f"provider_{n}" for n in range(25)]
+    made_up_run(user.home / "wide", "quality", providers, 3)
+    made_up_run(user.home / "wordy", "accuracy", providers, 1, repeats=2, text=" &" * 6000)
+    user("render wide wordy --format html")
+    sizes = {name: len(data) for name, data in user.files("site").items()}
+    assert sizes["index.html"] < 300_000 and max(sizes.values()) < 2_000_000 and "answers/accuracy-3.html" in sizes
