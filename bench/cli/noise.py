@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--sample", type=values.at_least(1), default=5, metavar="N", help="questions to ask again (default: 5)")
     run.add_arguments(parser)
     parser.set_defaults(purpose="noise", max_age=0)
-    parser.epilog = "Vars, providers, models, repeats, reader and judge default to the baseline's."
+    parser.epilog = "Vars, providers, models, repeats, reader, searches and judge default to the baseline's."
 
 
 def main(args: Namespace) -> int:
@@ -88,6 +88,7 @@ def _default_to(baseline: StoredRun, before: SetPlan, args: Namespace) -> None:
     args.repeats = args.repeats or before.repeats
     args.reader = args.reader or baseline.run.reader or None
     args.reader_budget = args.reader_budget or baseline.run.reader_budget or None
+    args.searches = args.searches or baseline.run.searches
     if not args.judge and (grading := before.current_gradings.get(CORRECTNESS)):
         args.judge = [grading.judge]
 

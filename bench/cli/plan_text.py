@@ -69,7 +69,9 @@ def _set_notes(crew: Crew, plan: SetPlan) -> Iterator[Note]:
             )
             yield Note(f"warning: “{text}” {why}.", warning=True)
     searches = [name for name in plan.providers if name in crew.presets and crew.presets[name].kind == "search"]
-    if plan.set.for_agents and searches:
+    if searches and crew.run.searches > 1:
+        yield Note(f"The reader may search up to {crew.run.searches} times per answer. The plan counts the most.")
+    elif searches and plan.set.for_agents:
         text = f"{plan.set.name} is meant for research agents. One search by {', '.join(searches)} will miss most."
         yield Note(f"warning: {text}", warning=True)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import config
-from bench.cli import options, values, working
+from bench.cli import compatibility, options, values, working
 from bench.cli.console import say, typed
 from bench.cli.main import DONE
 from bench.cli.sets import load_sets
@@ -72,6 +72,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="CHARS",
         help="source text per answer (default: 24000)",
     )
+    add(
+        "--searches",
+        type=values.at_least(1),
+        metavar="N",
+        help="let a model reader search up to N times per answer, with its own queries (default: 1)",
+    )
     options.add_judging(parser)
     add("--period", metavar="LABEL", help="the measurement that this run belongs to (default: today, in UTC)")
 
@@ -106,6 +112,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--retry-errors", action="store_true", help="pay again for refused, empty and truncated answers")
     options.add_terms(parser)
     options.add_anonymising(parser)
+    compatibility.add_arguments(parser)
     parser.set_defaults(purpose="", planning=False)
 
 
@@ -191,6 +198,7 @@ def choices(args: Namespace) -> Choices:
         shard=args.shard,
         reader=args.reader,
         reader_budget=args.reader_budget,
+        searches=args.searches,
         judging=options.judging(args),
         max_age=0 if args.fresh or args.clean else args.max_age,
         period=args.period,

@@ -21,7 +21,7 @@ from bench.run.lineup import choose_providers, with_models
 from bench.run.llm import default_model
 from bench.run.prompts import bundled_prompt
 from bench.run.providers.preset import Preset, Workspace
-from bench.run.reader import DEFAULT_BUDGET, EXTRACT
+from bench.run.reader import DEFAULT_BUDGET, EXTRACT, SEARCHING
 from bench.run.shards import WHOLE
 from bench.run.tailoring import ENGINE
 
@@ -41,6 +41,7 @@ class Choices:
     shard: tuple[int, int] = WHOLE
     reader: str | None = None
     reader_budget: int | None = None
+    searches: int | None = None
     judging: Judging = field(default_factory=Judging)
     max_age: float | None = None
     period: str | None = None
@@ -71,8 +72,15 @@ def intended_run(
     if any(presets[name].kind != "answer" or presets[name].is_reader for name in names):
         reader = choices.reader or reader or default_model("reader", EXTRACT)
         workspace = replace(workspace, reader=catalog.model(reader, "reader", EXTRACT, NO_READER))
+    searches = choices.searches or run.searches
+    if searches > 1 and (keyless := choices.reader or reader) in (EXTRACT, NO_READER):
+        raise UserError(
+            f"--searches {searches} needs a model to write the queries, and the reader is {keyless}. "
+            "Give --reader VENDOR:MODEL."
+        )
     chosen = {name: presets[name].ready(workspace) for name in names}
-    needed = ["reader"] * bool(workspace.reader) + [ENGINE] * any("instruction" in p.takes for p in chosen.values())
+    needed = ["reader", *[SEARCHING] * (searches > 1)] if workspace.reader else []
+    needed += [ENGINE] * any("instruction" in preset.takes for preset in chosen.values())
     prompts = {name: bundled_prompt(name) for name in needed} | run.prompts
     if reader != NO_READER or any(preset.kind != "search" for preset in chosen.values()):  # Else nothing is answered.
         plans, prompts = judged(plans, choices.judging, prompts)
@@ -87,6 +95,7 @@ def intended_run(
         providers={name: describe(preset) for name, preset in chosen.items()},
         reader=reader,
         reader_budget=choices.reader_budget or run.reader_budget or DEFAULT_BUDGET,
+        searches=searches,
         prompts=prompts,
     )
     return run, chosen

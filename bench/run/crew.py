@@ -14,7 +14,7 @@ from bench.run.catalog import Catalog
 from bench.run.judges import model_judge, similarity
 from bench.run.judges.rubric import Judge
 from bench.run.providers.preset import Preset
-from bench.run.reader import EXTRACT, Reader
+from bench.run.reader import EXTRACT, SEARCHING, Reader
 from bench.run.transport import prices
 from bench.run.transport.accounts import missing_vars, open_account
 from bench.run.transport.calls import Caller, Tab, Transport
@@ -73,7 +73,7 @@ class Crew:
         }
         reads = any(preset.kind != "answer" for preset in presets.values())
         model = catalog.model(run.reader, "reader", EXTRACT, NO_READER) if reads else None
-        self.reader = Reader(run.reader, model, run.prompts.get("reader", ""))
+        self.reader = Reader(run.reader, model, run.prompts.get("reader", ""), run.prompts.get(SEARCHING, ""))
         vendor, typical = (model.chat.vendor, model.typical(run.reader_budget)) if model else (Vendor("local"), FREE)
         timeout = terms.timeout or MODEL_TIMEOUT
         self.reading = Party("reader", run.reader, vendor, timeout, typical, catalog.fees)
@@ -104,6 +104,7 @@ class Crew:
             cutoff = self._started - MODEL_MAX_AGE
         else:
             cutoff = self._started if afresh else datetime.fromisoformat(self.run.cutoff).timestamp()
+        repeat = repeat if party.role == "provider" else None  # The same prompt is never paid for twice.
         online = admit is not cache_only and not self.terms.offline
         return Tab(self.transport, Caller(party.role, party.vendor.name, party.timeout, cutoff, admit, online, repeat))
 

@@ -9,6 +9,7 @@ from bench.files.runfolder import RunFolder
 from bench.records import Answer, Grading, Key, Run, VerdictKey
 from bench.run import steps
 from bench.run.crew import Crew, Party, cache_only
+from bench.run.inquiry import Inquiry
 from bench.run.steps import Task
 from bench.run.transport.faults import FINAL, NotSent
 
@@ -62,7 +63,7 @@ def make_plan(crew: Crew, folder: RunFolder | None) -> Plan:
         if folder and key in latest:
             _resume(plan, crew, replace(task, stored_at=latest[key]), folder.answers.at(latest[key]))
         elif task.provider in crew.providers:
-            _rehearse_asking(plan, crew, task)
+            plan.asks.append(_rehearse_answering(plan, crew, task))
     return plan
 
 
@@ -97,12 +98,11 @@ def _resume(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
             if final and not crew.terms.retry_errors:
                 plan.failed[provider] += 1
             else:
-                _rehearse_asking(plan, crew, replace(task, afresh=final and not provider.paid))
+                plan.asks.append(_rehearse_answering(plan, crew, replace(task, afresh=final and not provider.paid)))
             return
         plan.done[provider] += 1
         if answer.failed_at("reader"):
-            plan.readings.append(task)
-            _rehearse_reading(plan, crew, task, answer)
+            plan.readings.append(_rehearse_answering(plan, crew, replace(task, unread=True), answer))
             return
         plan.done[crew.reading] += steps.needs_reading(crew, answer)
     due = plan.verdicts_due(crew.run, task, answer)
@@ -114,36 +114,34 @@ def _resume(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
 # A rehearsal takes the real steps with only the cache to draw on, so the plan cannot drift from the run.
 
 
-def _rehearse_asking(plan: Plan, crew: Crew, task: Task) -> None:
-    provider, answer = crew.providers[task.provider], None
-    tab = crew.tab(provider, cache_only, task.repeat)
-    try:
-        answer = steps.ask(crew, task, tab) if provider.paid else None
-    except NotSent:
-        answer = None
-    if answer and answer.error and crew.terms.retry_errors and not crew.terms.offline:
-        task, answer = replace(task, afresh=True), None
-    plan.asks.append(task)
-    # A job that an earlier run submitted is paid for, and only has to be collected.
-    (plan.cached if tab.receipts and not task.afresh else plan.to_call)[provider] += 1
-    if answer is None:
-        plan.to_call[crew.reading] += crew.presets[task.provider].kind != "answer"
-        _expect_judging(plan, crew, task)
-    elif steps.needs_reading(crew, answer):
-        _rehearse_reading(plan, crew, task, answer)
-    else:
+def _rehearse_answering(plan: Plan, crew: Crew, task: Task, unread: Answer | None = None) -> Task:
+    """Count what the cache holds and, from the first call that it lacks, the most that can follow."""
+    inquiry = Inquiry(crew, task, unread)
+    cached: Counter[Party] = Counter()
+    to_call: Counter[Party] = Counter()
+    answer = None
+    while party := inquiry.next_party:
+        tab = crew.tab(party, cache_only, task.repeat)
+        try:
+            if party.role == "provider" and (task.afresh or not party.paid):
+                raise NotSent
+            answer = inquiry.advance(tab)
+        except NotSent:
+            answer, to_call = None, inquiry.most_calls_left
+            if tab.receipts:  # A job that an earlier run submitted is paid for, and only has to be collected.
+                cached[party] += 1
+                to_call[party] -= 1
+            break
+        cached[party] += 1
+    if answer and answer.failed_at("provider") and crew.terms.retry_errors and not crew.terms.offline:
+        return _rehearse_answering(plan, crew, replace(task, afresh=True), unread)
+    plan.cached.update(cached)
+    plan.to_call.update(to_call)
+    if answer:
         _rehearse_judging(plan, crew, task, answer)
-
-
-def _rehearse_reading(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
-    try:
-        answer = steps.read(crew, answer, crew.tab(crew.reading, cache_only))
-    except NotSent:
-        plan.to_call[crew.reading] += 1
-        _expect_judging(plan, crew, task)
     else:
-        plan.cached[crew.reading] += 1
-        _rehearse_judging(plan, crew, task, answer)
+        plan.to_call.update(crew.judging[grading.judge] for grading in task.gradings)
+    return task
 
 
 def _rehearse_judging(plan: Plan, crew: Crew, task: Task, answer: Answer) -> None:
@@ -157,7 +155,3 @@ def _rehearse_judging(plan: Plan, crew: Crew, task: Task, answer: Answer) -> Non
             plan.to_call[party] += 1
         else:
             plan.cached[party] += 1
-
-
-def _expect_judging(plan: Plan, crew: Crew, task: Task) -> None:
-    plan.to_call.update(crew.judging[grading.judge] for grading in task.gradings)

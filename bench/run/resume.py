@@ -41,6 +41,7 @@ def _refuse_changes(earlier: Run, added: Run) -> None:
     _same_shard(earlier, added)
     _same("the reader", earlier.reader or added.reader, added.reader)
     _same("--reader-budget", earlier.reader_budget, added.reader_budget)
+    _same("--searches", earlier.searches, added.searches)
     if earlier.purpose != DRY_RUN and any(plan.limit for plan in earlier.sets):
         _same("--seed", earlier.seed, added.seed)
     for name, provider in added.providers.items():

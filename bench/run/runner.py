@@ -6,10 +6,11 @@ from functools import partial
 from typing import TypeVar
 
 from bench.files.runfolder import RunFolder
-from bench.records import Answer, Failure, Grading, Verdict
+from bench.records import Answer, Grading, Verdict
 from bench.run import steps
 from bench.run.budget import Budget, Claim
 from bench.run.crew import Crew, Party
+from bench.run.inquiry import Inquiry
 from bench.run.plan import Plan
 from bench.run.pool import Pool, Work
 from bench.run.steps import Task
@@ -57,10 +58,8 @@ class _Runner:
         self.budget = Budget(crew.terms.max_cost, crew.transport.network.stop)
 
     def start(self) -> None:
-        for task in self.plan.readings:
-            self._queue(self.crew.providers[task.provider], partial(self._read_again, task))
-        for task in self.plan.asks:
-            self._queue(self.crew.providers[task.provider], partial(self._ask, task))
+        for task in self.plan.readings + self.plan.asks:
+            self._queue(self.crew.providers[task.provider], partial(self._answer, task))
         for task, grading in self.plan.judgings:
             self._queue_judging(task, grading)
 
@@ -68,27 +67,15 @@ class _Runner:
         width = self.crew.terms.concurrency
         self.pool.submit(party, min(width, party.vendor.concurrency or width), work)
 
-    def _ask(self, task: Task) -> None:
+    def _answer(self, task: Task) -> None:
+        inquiry = Inquiry(self.crew, task, self._stored(task) if task.unread else None)
         try:
-            answer = self._step(self.crew.providers[task.provider], partial(steps.ask, self.crew, task), task)
-        except NotSent:
-            return self._keep(task, None)
-        if steps.needs_reading(self.crew, answer):
-            try:
-                answer = self._read(answer)
-            except NotSent as reason:
-                answer = replace(answer, error=Failure("reader", "not_sent", str(reason)))
-        return self._keep(task, answer)
-
-    def _read_again(self, task: Task) -> None:
-        try:
-            # The search is on an earlier line, so this one must not add its cost to the spend again.
-            self._keep(task, self._read(replace(self._stored(task), cached=True)))
-        except NotSent:
-            self._keep(task, None)
-
-    def _read(self, answer: Answer) -> Answer:
-        return self._step(self.crew.reading, partial(steps.read, self.crew, answer))
+            while party := inquiry.next_party:
+                self._step(party, task, inquiry.advance)
+        except NotSent as reason:
+            self._keep(task, inquiry.halted(str(reason)))
+        else:
+            self._keep(task, inquiry.answer)
 
     def _keep(self, task: Task, answer: Answer | None) -> None:
         due = []
@@ -105,7 +92,7 @@ class _Runner:
     def _judge(self, task: Task, grading: Grading) -> None:
         judge = partial(steps.judge, self.crew, task, self._stored(task), grading)
         try:
-            self.add_verdict(self._step(self.crew.judging[grading.judge], judge))
+            self.add_verdict(self._step(self.crew.judging[grading.judge], task, judge))
         except NotSent:
             self.tally.finish()
         else:
@@ -116,12 +103,9 @@ class _Runner:
         assert task.stored_at is not None
         return self.folder.answers.at(task.stored_at)
 
-    def _step(self, party: Party, take: Callable[[Tab], Record], asking: Task | None = None) -> Record:
+    def _step(self, party: Party, task: Task, take: Callable[[Tab], Record]) -> Record:
         claim = Claim(party)
-        admit = partial(self._admit, claim)
-        tab = (
-            self.crew.tab(party, admit, asking.repeat, afresh=asking.afresh) if asking else self.crew.tab(party, admit)
-        )
+        tab = self.crew.tab(party, partial(self._admit, claim), task.repeat, afresh=task.afresh)
         try:
             record = take(tab)
         except NotSent as reason:

@@ -1,9 +1,22 @@
-"""The three steps of an answer: ask, read, judge. Each turns a fault into a record, and lets NotSent through."""
+"""The steps that call a provider or a judge. Each turns a fault into a record, and lets NotSent through."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, replace
 
-from bench.records import NO_OVERVIEW, SHORTENED, Answer, Grading, Key, Question, SetPlan, Verdict, timestamp
+from bench.records import (
+    NO_OVERVIEW,
+    SHORTENED,
+    Answer,
+    Failure,
+    Grading,
+    Key,
+    Question,
+    SetPlan,
+    Source,
+    Verdict,
+    timestamp,
+)
 from bench.run.crew import Crew
 from bench.run.judges import applies
 from bench.run.judges.rubric import Exhibit, Ruling
@@ -11,7 +24,7 @@ from bench.run.llm.chat import without_thinking
 from bench.run.providers.preset import Reply, answer_text
 from bench.run.reader import within_budget
 from bench.run.tailoring import tailored
-from bench.run.transport.calls import Tab
+from bench.run.transport.calls import Tab, total
 from bench.run.transport.faults import Fault
 
 
@@ -24,6 +37,7 @@ class Task:
     provider: str
     repeat: int
     stored_at: int | None = None  # The offset of what the folder already holds for it.
+    unread: bool = False  # That is a row of sources, which still wants its answer.
     afresh: bool = False  # Ask although a reply is cached.
 
     @property
@@ -40,14 +54,8 @@ class Task:
 
 def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
     preset, question = crew.presets[task.provider], task.question
-    sent = preset.limit.shorten(question.text) if preset.limit else question.text
-    started, error = time.time(), None
-    try:
-        reply = preset.ask(sent, tailored(preset, task.plan.set, crew.run.prompts), tab)
-        if (preset.kind == "answer" or reply.answer) and NO_OVERVIEW not in reply.flags:
-            reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
-    except Fault as fault:
-        reply, error = Reply(searched=None), tab.failure(fault)
+    started = time.time()
+    reply, error = _reply(crew, task, question.text, tab)
     sources, cut_chars = within_budget(reply.sources, crew.run.reader_budget)
     first = tab.receipts[0].entry if tab.receipts else None
     return Answer(
@@ -65,7 +73,7 @@ def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
         sources=sources,
         queries=reply.queries,
         searched=reply.searched,
-        flags=reply.flags + (SHORTENED,) * (sent != question.text),
+        flags=reply.flags + (SHORTENED,) * (preset.fitted(question.text) != question.text),
         cut_chars=cut_chars,
         latency_ms=None if error else tab.latency_ms,
         reported_latency_ms=reply.reported_latency_ms,
@@ -77,22 +85,51 @@ def ask(crew: Crew, task: Task, tab: Tab) -> Answer:
     )
 
 
+def search_again(crew: Crew, task: Task, answer: Answer, query: str, tab: Tab) -> Answer:
+    """Add a search to an answer. It keeps its first search's `call_id`, so rows that share that one count once."""
+    reply, error = _reply(crew, task, query, tab)
+    sent = crew.presets[task.provider].fitted(query)
+    new = [source for source in reply.sources if not _holds(answer, source)]
+    sources, cut_chars = within_budget([*answer.sources, *new], crew.run.reader_budget)
+    usage = Counter(answer.usage)
+    usage.update(tab.usage)
+    return replace(
+        answer,
+        sources=sources,
+        queries=(*answer.queries, sent),
+        flags=tuple(dict.fromkeys(answer.flags + reply.flags + (SHORTENED,) * (sent != query))),
+        cut_chars=answer.cut_chars + cut_chars,
+        latency_ms=None if error else total([answer.latency_ms, tab.latency_ms]),
+        reported_latency_ms=total([answer.reported_latency_ms, reply.reported_latency_ms]),
+        usage=dict(usage),
+        cost_usd=total([answer.cost_usd, tab.cost_usd]) if tab.receipts else answer.cost_usd,
+        cached=answer.cached and not tab.charges,
+        error=error,
+    )
+
+
+def _reply(crew: Crew, task: Task, query: str, tab: Tab) -> tuple[Reply, Failure | None]:
+    preset = crew.presets[task.provider]
+    try:
+        reply = preset.ask(preset.fitted(query), tailored(preset, task.plan.set, crew.run.prompts), tab)
+        if (preset.kind == "answer" or reply.answer) and NO_OVERVIEW not in reply.flags:
+            reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
+    except Fault as fault:
+        return Reply(searched=None), tab.failure(fault)
+    return reply, None
+
+
+def _holds(answer: Answer, source: Source) -> bool:
+    """Whether an earlier search found this very passage, which the budget may since have cut short."""
+    held = (each.text for each in answer.sources if each.url == source.url)
+    return any(source.text.startswith(text) if text and answer.cut_chars else source.text == text for text in held)
+
+
 def needs_reading(crew: Crew, answer: Answer) -> bool:
     """Whether the provider gave sources alone."""
     if answer.failed_at("provider") or crew.run.providers[answer.provider].kind == "answer":
         return False
     return bool(answer.reader) or not answer.answer
-
-
-def read(crew: Crew, answer: Answer, tab: Tab) -> Answer:
-    try:
-        text, error = crew.reader.read(answer.question, answer.sources, tab), None
-    except Fault as fault:
-        text, error = "", tab.failure(fault)
-    cost_usd = tab.cost_usd if tab.receipts else 0.0
-    return replace(
-        answer, answer=text, reader=crew.run.reader, error=error, reader_cost_usd=cost_usd, reader_cached=tab.cached
-    )
 
 
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:

@@ -71,7 +71,7 @@ class Tally:
 
     @property
     def cached(self) -> int:
-        """Answers; or verdicts, where no answer is asked for."""
+        """Calls to providers; or verdicts, where no answer is asked for."""
         role = "provider" if self.answers_planned else "judge"
         return sum(count.cached for party, count in self.counts.items() if party.role == role)
 

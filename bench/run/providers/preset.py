@@ -82,6 +82,9 @@ class Preset:
     def paid(self) -> bool:
         return self.typical != FREE
 
+    def fitted(self, query: str) -> str:
+        return self.limit.shorten(query) if self.limit else query
+
     def with_settings(self, settings: Settings) -> "Preset":
         tokens = self.typical.tokens
         if tokens and settings.get("model") != self.settings.get("model"):

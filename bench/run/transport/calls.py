@@ -161,11 +161,11 @@ class Tab:
 
     @property
     def cost_usd(self) -> float | None:
-        return _total([receipt.entry.cost_usd for receipt in self.receipts])
+        return total([receipt.entry.cost_usd for receipt in self.receipts])
 
     @property
     def latency_ms(self) -> float | None:
-        return _total([receipt.entry.latency_ms for receipt in self.receipts])
+        return total([receipt.entry.latency_ms for receipt in self.receipts])
 
     @property
     def usage(self) -> dict[str, float]:
@@ -282,6 +282,7 @@ def _bill(request: Request, raw: Raw) -> Bill:
         return UNKNOWN
 
 
-def _total(parts: list[float | None]) -> float | None:
+def total(parts: list[float | None]) -> float | None:
+    """Unknown if any part is."""
     known = [part for part in parts if part is not None]
     return round(math.fsum(known), 10) if known and len(known) == len(parts) else None
