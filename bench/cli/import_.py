@@ -12,19 +12,26 @@ from bench.cli.main import DONE
 from bench.errors import UserError, warn
 from bench.files import imports
 from bench.files.answer_table import AnswerRow
+from bench.files.batches import Batch, read_batches
 from bench.files.questions import load_questions
 from bench.files.revisions import revised
 from bench.files.runfolder import RunFolder
 from bench.files.text import excerpt
 from bench.records import QuestionSet, Run, SetPlan, timestamp
-from bench.render.report.wording import counted
+from bench.render.report.wording import counted, listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=values.path, metavar="FILE", help="a table with question, provider and answer")
+    add(
+        "files",
+        nargs="+",
+        type=values.path,
+        metavar="FILE",
+        help="a table with question, provider and answer; results of You.com's, Linkup's or aeb's; or a folder of them",
+    )
     add("--out", required=True, type=values.dated_path, metavar="DIR", help="a new folder, or an earlier import's")
-    add("--name", metavar="SET", help="the set's name (default: that of --questions, or of the first file imported)")
+    add("--name", metavar="SET", help="the set's name (default: that of --questions, or what the files tell)")
     add("--period", metavar="LABEL", help="the measurement that these answers belong to (default: today, in UTC)")
     options.add_revision(parser)
     options.add_vars(parser)
@@ -33,16 +40,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     layout = options.layout(args)  # Of the answers, and not of --questions.
-    rows = [row for path in args.files for row in imports.read_file(path, layout)]
+    batches, passed_over = read_batches(args.files, layout, args.questions)
+    if passed_over:
+        say(f"Passed over, as no answers were found there: {listed([path.name for path in passed_over])}.")
+    if args.name and len(names := [batch.name for batch in batches if batch.name]) > 1:
+        raise UserError(f"--name would pool the sets {listed(names)}. Drop it, or import them one by one.")
     folder, now = RunFolder(args.out), timestamp(time.time())
     with folder.locked():
         run = _run_in(folder, args.period, now)
-        stored = (answer for _, answer in folder.answers)
-        addition = imports.added(run, stored, rows, _offered_set(args, run, rows), now)
+        addition = imports.Addition(run)
+        for batch in batches:
+            keeps_name = batch.name and sum(bool(each.name) for each in batches) > 1
+            offered = SetPlan(QuestionSet(batch.name, ()), ()) if keeps_name else _offered_set(args, run, batch)
+            addition = imports.added(addition, folder, batch, offered, now)
         [run] = revised([addition.run], args.questions, dict(args.set))
         run = replace(run, sets=tuple(map(imports.with_judge, run.sets)))
         imports.store(replace(addition, run=run), folder)
-        again = len(rows) - len(addition.answers)
+        again = sum(len(batch.rows) for batch in batches) - len(addition.answers)
         say(f"Imported {counted(len(addition.answers), 'answer')}" + f"; {again:,} already there" * bool(again) + ".")
         working.report(folder, args)
     return DONE
@@ -60,15 +74,15 @@ def _run_in(folder: RunFolder, period: str | None, now: str) -> Run:
     return replace(run, version=__version__)
 
 
-def _offered_set(args: Namespace, run: Run, rows: Sequence[AnswerRow]) -> SetPlan:
+def _offered_set(args: Namespace, run: Run, batch: Batch) -> SetPlan:
     """The set that new answers join, as this command describes it."""
     given = dict(args.set)
-    latest = run.sets[-1].set if run.sets else QuestionSet(args.files[0].stem, ())
+    latest = run.sets[-1].set if run.sets else QuestionSet(batch.files[0].stem, ())
     if args.questions:
         questions = load_questions(args.questions, given, defaults=latest.vars)
-        _warn_of_strangers(rows, questions, args)
+        _warn_of_strangers(batch.rows, questions, args)
     else:
-        questions = QuestionSet(latest.name, ())
+        questions = QuestionSet(batch.name or latest.name, ())
     questions = replace(questions, name=args.name or questions.name)
     if earlier := run.plan_of(questions.name):
         _refuse_other_vars(earlier.set, {**questions.vars, **given})

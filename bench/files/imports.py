@@ -1,17 +1,13 @@
-"""Answers that came from elsewhere, joined to a run. Another tool's format is a new entry in FORMATS."""
+"""Answers that came from elsewhere, joined to a run."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
 
-from bench.errors import UserError, warn
-from bench.files import answer_table
+from bench.errors import warn
 from bench.files.answer_table import AnswerRow
-from bench.files.drafts import ID_LENGTH, Draft, Entry, finish
+from bench.files.batches import Batch
+from bench.files.drafts import ID_LENGTH
 from bench.files.runfolder import RunFolder
-from bench.files.tables import Layout
 from bench.files.text import excerpt
 from bench.records import (
     CORRECTNESS,
@@ -21,7 +17,6 @@ from bench.records import (
     Key,
     Provider,
     Question,
-    QuestionSet,
     Run,
     SetPlan,
     Verdict,
@@ -32,51 +27,44 @@ IMPORT = "import"  # The purpose of a run that is made here.
 IMPORTED = Provider(IMPORT, "answer", note="Its answers were imported, with whatever times and costs came with them.")
 
 
-class Format(NamedTuple):
-    recognises: Callable[[Path], bool]
-    read: Callable[[Path, Layout], Iterable[AnswerRow]]
-
-
-# The first that recognises a file reads it. The plain table comes last, and says what is wrong with any other.
-FORMATS = (Format(lambda path: True, answer_table.read_answers),)
-
-
 @dataclass(frozen=True)
 class Addition:
     run: Run  # As it is with these in it.
-    answers: Sequence[Answer]
-    verdicts: Sequence[Verdict]
+    answers: Sequence[Answer] = ()
+    verdicts: Sequence[Verdict] = ()
 
 
-def read_file(path: Path, layout: Layout) -> list[AnswerRow]:
-    rows = list(next(each for each in FORMATS if each.recognises(path)).read(path, layout))
-    if not rows:
-        raise UserError(f"{path} holds no answers. Give a table with the columns question, provider and answer.")
-    file_hash = hashlib.sha256(path.read_bytes()).hexdigest()
-    return [row._replace(answer=_identified(row, number, path, file_hash)) for number, row in enumerate(rows)]
-
-
-def added(run: Run, stored: Iterable[Answer], rows: Iterable[AnswerRow], offered: SetPlan, now: str) -> Addition:
-    """The rows that the run does not hold yet, as answers of the offered set. Its unanswered questions are left out."""
-    placed = list(_placed(rows, stored, offered.set.name))
+def added(so_far: Addition, folder: RunFolder, batch: Batch, offered: SetPlan, now: str) -> Addition:
+    """With what the run lacks of the batch, as answers of the offered set. Its unanswered questions are left out."""
+    stored = {answer.call_id: answer.key for _, answer in folder.answers}
+    stored |= {answer.call_id: answer.key for answer in so_far.answers}
+    run = so_far.run
+    placed = list(_placed(batch.rows, stored, offered.set.name))
     if not placed:
-        return Addition(run, (), ())
+        return so_far
     into = run.plan_of(offered.set.name) or replace(offered, set=replace(offered.set, questions=()))
     answered = {row.answer.question for row in placed}
     known = [*(each for each in offered.set.questions if each.text in answered), *into.set.questions]
-    questions = _questions(known, (row.answer for row in placed))
+    questions = _questions(known, (row.answer for row in placed if row.answer.call_id not in stored))
     answers = [_dated_and_labelled(row.answer, questions[row.answer.question], now) for row in placed]
-    verdicts = [_tied(verdict, answer) for row, answer in zip(placed, answers, strict=True) for verdict in row.verdicts]
+    # Scores may follow their answers, in a later import.
+    judged = {verdict.key for _, verdict in folder.verdicts}
+    tied = (_tied(verdict, answer) for row, answer in zip(placed, answers, strict=True) for verdict in row.verdicts)
+    verdicts = [verdict for verdict in tied if verdict.key not in judged]
     plan = replace(
         into,
-        set=replace(into.set, questions=tuple(questions.values())),
+        set=replace(into.set, questions=tuple(questions.values()), protected=into.set.protected or batch.protected),
         providers=tuple(dict.fromkeys([*into.providers, *(answer.provider for answer in answers)])),
         repeats=max(into.repeats, *(answer.repeat for answer in answers)),
         gradings=tuple(dict.fromkeys([*into.gradings, *(Grading(each.metric, each.judge) for each in verdicts)])),
     )
-    plans = {each.set.name: each for each in (*run.sets, plan)}
-    providers = dict.fromkeys(plan.providers, IMPORTED) | run.providers
-    return Addition(replace(run, sets=tuple(plans.values()), providers=providers), answers, verdicts)
+    plans = {each.set.name: each for each in (*run.sets, _with_pages(plan, batch))}
+    providers = {name: batch.providers.get(name, IMPORTED) for name in plan.providers} | run.providers
+    return Addition(
+        replace(run, sets=tuple(plans.values()), providers=providers),
+        [*so_far.answers, *(answer for answer in answers if answer.call_id not in stored)],
+        [*so_far.verdicts, *verdicts],
+    )
 
 
 def with_judge(plan: SetPlan) -> SetPlan:
@@ -98,31 +86,25 @@ def store(addition: Addition, folder: RunFolder) -> None:
             append_answer(answer)
 
 
-def _identified(row: AnswerRow, number: int, path: Path, file_hash: str) -> Answer:
-    """With its question spelled as a question file's would be, and a call that is the same at every import."""
-    answer = row.answer
-    entry = Entry(row.line, Question(answer.question, answer.question_id, references=answer.references))
-    [question] = finish(Draft(path, QuestionSet("", ()), (entry,)), {}, {}).questions
-    # A line alone is not enough: one line of JSON can hold many rows, and every sheet of a workbook has a line 2.
-    call = digest([file_hash, row.line, number, question.text, answer.provider, answer.answer])
-    return replace(answer, question=question.text, references=question.references, call_id=call[:32])
-
-
-def _placed(rows: Iterable[AnswerRow], stored: Iterable[Answer], set_name: str) -> Iterator[AnswerRow]:
+def _placed(rows: Iterable[AnswerRow], stored: Mapping[str | None, Key], set_name: str) -> Iterator[AnswerRow]:
     """Each new row keeps its repeat if that is free, and else takes the next, so that none hides another."""
-    calls: set[str | None] = set()
-    taken: set[Key] = set()
-    for answer in stored:
-        calls.add(answer.call_id)
-        taken.add(answer.key)
-    for row in rows:
-        if row.answer.call_id not in calls:
+    taken = set(stored.values())
+    for row in {row.answer.call_id: row for row in rows}.values():
+        if (key := stored.get(row.answer.call_id)) is None:
             key = row.answer.key._replace(set=set_name)
             while key in taken:
                 key = key._replace(repeat=key.repeat + 1)
-            calls.add(row.answer.call_id)
             taken.add(key)
+        if key.set == set_name:
             yield row._replace(answer=replace(row.answer, set=set_name, repeat=key.repeat))
+
+
+def _with_pages(plan: SetPlan, batch: Batch) -> SetPlan:
+    """Until a question file says who we are, our pages are all those that the other tool took for ours."""
+    if plan.origin and plan.set.has_brand:
+        return plan
+    ours = tuple(dict.fromkeys(plan.set.brand.ours + batch.ours))
+    return replace(plan, set=replace(plan.set, brand=replace(plan.set.brand, ours=ours)))
 
 
 def _questions(known: Iterable[Question], answers: Iterable[Answer]) -> dict[str, Question]:

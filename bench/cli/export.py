@@ -1,0 +1,59 @@
+"""askbench export"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bench.cli import options, values
+from bench.cli.console import say
+from bench.cli.main import DONE
+from bench.errors import UserError
+from bench.files.output import LISTING, write_output
+from bench.files.runfolder import RunFolder
+from bench.files.stored import open_run, open_runs
+from bench.files.weights import load_weights
+from bench.quality import FAMILIES
+from bench.render.exports import FORMATS, Format, notes
+from bench.render.report.disclosure import disclosed
+from bench.render.study import study
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
+    add("--to", required=True, choices=FORMATS, help="whose format to write")
+    add("--out", required=True, type=values.dated_path, metavar="DIR", help="the folder for that tool's files")
+    options.add_revision(parser)
+    options.add_vars(parser)
+    add("--weights", type=values.path, metavar="FILE", help="for quality: ours, or Linkup's file")
+    options.add_anonymising(parser)
+
+
+def main(args: Namespace) -> int:
+    target = FORMATS[args.to]
+    _check_folder(args.out, target)
+    weights = load_weights(args.weights) if args.weights else FAMILIES
+    stored = open_runs(args.runs, args.questions, dict(args.set), options.layout(args))
+    runs = [each.run for each in stored]
+    if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
+        runs += [open_run(path).run for path in args.runs]
+    sets = disclosed(study(stored, weights), options.policy(args, runs))
+    if not any(standing.rows for each in sets for standing in each.standings.values()):
+        raise UserError(f"{args.runs[0]} holds no answers yet, so there is nothing to export.")
+    files = list(target.files(sets))
+    write_output(args.out, files)
+    for note in (note for each in sets for note in notes(each)):
+        say(f"note: {note}")
+    for name, _ in files:
+        print(args.out / name)
+    return DONE
+
+
+def _check_folder(folder: Path, target: Format) -> None:
+    """Writing replaces all that askbench last wrote there, which must then be no site, and no other format."""
+    if folder.suffix.lower() in (".csv", ".json", ".jsonl") and not folder.is_dir():
+        raise UserError(f"--out needs a folder, not {folder}. It gets {target.main_file}, under that name.")
+    if RunFolder(folder).has_run():
+        raise UserError(f"{folder} holds a run. Export into another folder.")
+    listing = folder / LISTING
+    if listing.is_file() and target.main_file.encode() not in listing.read_bytes():
+        raise UserError(f"{folder} holds other output of askbench's, which this would remove. Choose another folder.")
