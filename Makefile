@@ -18,7 +18,7 @@ lint: .venv/dev-ready
 	$(BIN)/lint-imports
 
 site: demo  ## Refresh the committed copy of the demo's site.
-	$(BIN)/askbench render runs/demo --out site
+	$(BIN)/askbench render runs/demo --out site --max-answers 120
 
 pins:  ## Resolve pyproject.toml into the files of pinned versions again.
 	$(INSTALL) uv

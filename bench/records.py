@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -235,6 +235,10 @@ class SetPlan:
     def current_gradings(self) -> dict[str, Grading]:
         return {grading.metric: grading for grading in self.gradings}
 
+    def judged_by(self, judge: str) -> "SetPlan":
+        """With that judge as the current one, wherever it has been asked."""
+        return replace(self, gradings=tuple(sorted(self.gradings, key=lambda grading: grading.judge == judge)))
+
 
 @dataclass(frozen=True, slots=True)
 class Provider:
@@ -259,6 +263,7 @@ class Run:
     providers: dict[str, Provider]
     reader: str = ""  # Empty while no provider needs one.
     reader_budget: int = 0
+    searches: int = 1  # The most that the reader may make for one answer.
     prompts: dict[str, str] = field(default_factory=dict)
 
     @property

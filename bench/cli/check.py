@@ -2,11 +2,22 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
-from bench.cli import run, working
+from bench.cli import run, values, working
+from bench.cli.console import console
 from bench.cli.main import DONE
 from bench.errors import UserError, warn
-from bench.records import Json
+from bench.files.stored import open_run
+from bench.records import Json, SetPlan
+from bench.render.metrics.metric import Context
+from bench.render.metrics.sightings import watch_of
+from bench.render.report.board import Board
+from bench.render.report.model import Note
+from bench.render.report.planning import outlook
+from bench.render.study import study
+from bench.render.writers.terminal import print_blocks
+from bench.run.crew import Crew
 from bench.run.plan import refuse_too_large
 from bench.run.shards import own_share
 from bench.run.size import answer_count, gzipped_bytes
@@ -15,6 +26,9 @@ from bench.run.size import answer_count, gzipped_bytes
 def add_arguments(parser: ArgumentParser) -> None:
     run.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the plan's totals as JSON, for a script")
+    add = parser.add_argument_group("how many questions to buy").add_argument
+    add("--detect", type=values.positive, metavar="POINTS", help="say what it takes to detect a gap of this size")
+    add("--baseline", type=values.path, metavar="RUN", help="an earlier run, whose variance the planning then uses")
     parser.set_defaults(planning=True)
 
 
@@ -25,6 +39,7 @@ def main(args: Namespace) -> int:
         print(json.dumps(_totals(ready), indent=1))
     else:
         working.show_plan(ready.crew, ready.plan, stderr=False)
+        print_blocks(_outlook(ready.crew, args), console())
     for missing in ready.crew.missing_keys():
         warn(missing)
     try:
@@ -34,6 +49,24 @@ def main(args: Namespace) -> int:
             raise
         warn(str(refusal))
     return DONE
+
+
+def _outlook(crew: Crew, args: Namespace) -> Iterator[Note]:
+    earlier = {each.name: Board(each, "") for each in study([open_run(args.baseline)])} if args.baseline else {}
+    for plan in crew.run.sets:
+        baseline = earlier.get(plan.set.name) or next(iter(earlier.values()), None)
+        yield from outlook(Context(crew.run, plan, watch_of(plan.set)), baseline, args.detect, _one_more(crew, plan))
+
+
+def _one_more(crew: Crew, plan: SetPlan) -> float | None:
+    """What one more question would cost."""
+    judges = [crew.judging[grading.judge] for grading in plan.current_gradings.values() if grading.is_called]
+    parties = []
+    for name in plan.providers:
+        searches = crew.presets[name].kind != "answer"
+        parties += [crew.providers[name], crew.reading] * crew.run.searches if searches else [crew.providers[name]]
+    prices = [party.each_usd for party in parties + judges * len(plan.providers)]
+    return None if None in prices else sum(filter(None, prices)) * plan.repeats
 
 
 def _totals(ready: run.Ready) -> dict[str, Json]:

@@ -3,15 +3,19 @@
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bench.cli import options, values
 from bench.cli.main import DONE
-from bench.errors import unknown, warn
+from bench.errors import UserError, unknown, warn
+from bench.files.labels import read_labels
 from bench.files.output import write_output
+from bench.files.revisions import with_judge
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
 from bench.quality import FAMILIES
+from bench.render.metrics.second_opinions import LABEL
 from bench.render.report.build import Looks, build_report
 from bench.render.report.model import Report
 from bench.render.study import study
@@ -30,6 +34,8 @@ def add_report_arguments(parser: ArgumentParser) -> None:
     options.add_revision(parser)
     options.add_vars(parser)
     parser.add_argument("--weights", type=values.path, metavar="FILE", help="for quality: ours, or Linkup's file")
+    parser.add_argument("--judge", metavar="J", help="whose verdicts to use, where the run has several judges'")
+    parser.add_argument("--labels", type=values.path, metavar="FILE", help="your labels of a sample from `audit`")
     options.add_anonymising(parser)
     add = parser.add_argument_group("how it looks").add_argument
     add("--title", default="", help="the name of the site")
@@ -58,10 +64,20 @@ def report_of(paths: Sequence[Path], args: Namespace) -> Report:
     weights = load_weights(args.weights) if args.weights else FAMILIES
     stored = open_runs(paths, args.questions, dict(args.set), options.layout(args))
     runs = [each.run for each in stored]
+    if args.judge:
+        stored = [replace(each, run=run) for each, run in zip(stored, with_judge(runs, args.judge), strict=True)]
     if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
         runs += [open_run(path).run for path in paths]
     looks = Looks(args.title, args.about, args.max_answers)
-    return build_report(study(stored, weights), options.policy(args, runs), looks)
+    labels = read_labels(args.labels) if args.labels else {}
+    report = build_report(study(stored, weights, labels), options.policy(args, runs), looks)
+    pooled = (each for each in report.results if (each["provider"], each["slice"]) == (None, "all"))
+    used = sum(each["answers"] for each in pooled if each["metric"] == LABEL.name)
+    if labels and not used:
+        raise UserError(f"No id in {args.labels} is of these answers. Give the run that `askbench audit` sampled.")
+    if used < len(labels):
+        warn(f"{len(labels) - used:,} of the labels are not of these answers, and are left out.")
+    return report
 
 
 def announce(path: Path, args: Namespace) -> None:

@@ -36,6 +36,10 @@ def positive(text: str) -> float:
     return number
 
 
+def from_zero(text: str) -> float:
+    return 0 if re.fullmatch(r"0(\.0*)?", text) else positive(text)
+
+
 def age(text: str) -> float:
     """In seconds."""
     if text == "0":
@@ -58,8 +62,11 @@ def pace(text: str) -> tuple[str, float]:
 
 
 def dollars(text: str) -> float:
-    amount = text.removeprefix("$")
-    return 0 if re.fullmatch(r"0(\.0*)?", amount) else positive(amount)
+    return from_zero(text.removeprefix("$"))
+
+
+def score(text: str) -> float:
+    return from_zero(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
 
 
 def country(text: str) -> str:

@@ -8,7 +8,7 @@ from bench.errors import UserError, unknown
 from bench.files.questions import load_questions
 from bench.files.tables import Layout
 from bench.files.variables import fill_brand
-from bench.records import Brand, Question, QuestionSet, Run, SetPlan
+from bench.records import CORRECTNESS, RULES, Brand, Grading, Question, QuestionSet, Run, SetPlan
 
 
 def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], layout: Layout = Layout()) -> list[Run]:
@@ -38,6 +38,27 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
         return _with_file(plan, files[plan.set.identity], path, given, layout) if plan.set.identity in targets else plan
 
     return [replace(run, sets=tuple(map(revise, run.sets))) for run in runs]
+
+
+def with_judge(runs: Sequence[Run], judge: str) -> list[Run]:
+    known = {RULES, *(grading.judge for run in runs for plan in run.sets for grading in plan.gradings)}
+    if judge not in known:
+        raise UserError(f"{unknown('judge', judge, known)} `askbench grade --judge` adds another.")
+
+    def judged(plan: SetPlan) -> SetPlan:
+        rules = [Grading(CORRECTNESS, RULES)] if judge == RULES and plan.set.has_references else []
+        return replace(plan, gradings=tuple(dict.fromkeys([*plan.gradings, *rules]))).judged_by(judge)
+
+    return [replace(run, sets=tuple(map(judged, run.sets))) for run in runs]
+
+
+def with_brands_of(run: Run, later: Run) -> Run:
+    """So that an edit to the brand settings does not pass for a change in the answers."""
+    brands = {plan.set.identity: plan.set.brand for plan in later.sets}
+    sets = (
+        replace(plan, set=replace(plan.set, brand=brands.get(plan.set.identity, plan.set.brand))) for plan in run.sets
+    )
+    return replace(run, sets=tuple(sets))
 
 
 def _with_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:

@@ -4,12 +4,11 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bench.files.stored import StoredRun
-from bench.records import RULES, Answer, Key, Question, VerdictKey
+from bench.records import Answer, Key, Question, Verdict, VerdictKey
 from bench.render.metrics.metric import Case, Context, Job
-from bench.render.metrics.sightings import Watch
 from bench.render.rows import Place, Row
 
 
@@ -40,7 +39,7 @@ class Scorer:
     """What the folders that hold one set share."""
 
     jobs: Sequence[Job]
-    watch: Watch | None
+    latest: Context
     spend: Spend = field(default_factory=lambda: defaultdict(Bills))
 
 
@@ -50,7 +49,7 @@ class Folder:
         self.number, self.run, self._stored = number, stored.run, stored
         self._scorers = {plan.set.name: scorers[plan.set.identity] for plan in self.run.sets}
         self._contexts = {
-            plan.set.name: Context(self.run, plan, scorers[plan.set.identity].watch) for plan in self.run.sets
+            plan.set.name: replace(scorers[plan.set.identity].latest, run=self.run, plan=plan) for plan in self.run.sets
         }
         self._questions = {
             (plan.set.name, question.text): question for plan in self.run.sets for question in plan.set.questions
@@ -83,14 +82,10 @@ class Folder:
                 self.rows[answer.set, answer.provider][row.key] = row
 
     def _case(self, answer: Answer, question: Question) -> Case:
-        context = self._contexts[answer.set]
-        verdicts = {}
-        for metric, grading in context.plan.current_gradings.items():
-            if grading.judge != RULES:
-                offset = self._verdicts.get(grading.key(self.run.prompts, question, answer))
-                if offset is not None:
-                    verdicts[metric] = self._stored.verdicts.at(offset)
-        return Case(answer, question, verdicts, context)
+        return Case(answer, question, self._contexts[answer.set], self._verdict)
+
+    def _verdict(self, key: VerdictKey) -> Verdict | None:
+        return self._stored.verdicts.at(self._verdicts[key]) if key in self._verdicts else None
 
 
 def score(case: Case, jobs: Sequence[Job], at: Place) -> Row:

@@ -54,7 +54,9 @@ class ScoredSet:
         return replace(stored, kind="search" if any("reader" in row.facts for row in standing.rows) else "answer")
 
 
-def study(stored: Sequence[StoredRun], weights: Weights = FAMILIES) -> list[ScoredSet]:
+def study(
+    stored: Sequence[StoredRun], weights: Weights = FAMILIES, labels: Mapping[str, float] = {}
+) -> list[ScoredSet]:
     # Nothing may depend on the order in which the folders were named.
     stored = sorted(stored, key=lambda each: (each.run.created_at, digest(repr(each.run))))
     order = period_order((each.run.period, each.run.created_at) for each in stored)
@@ -64,10 +66,10 @@ def study(stored: Sequence[StoredRun], weights: Weights = FAMILIES) -> list[Scor
         versions[context.plan.set.identity].append(context)
     plans = {identity: _merged([context.plan for context in each]) for identity, each in versions.items()}
     latest = {
-        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set), weights)
+        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set), weights, labels)
         for identity, plan in plans.items()
     }
-    scorers = {identity: Scorer(jobs_for(context), context.watch) for identity, context in latest.items()}
+    scorers = {identity: Scorer(jobs_for(context), context) for identity, context in latest.items()}
     folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
     sets = [plan.set for plan in plans.values()]
     scored = [
@@ -111,6 +113,7 @@ def _scored(name: str, plan: SetPlan, scorer: Scorer, folders: Sequence[Folder],
     def evidence(row: Row) -> Evidence:
         case = folders[row.at.folder].case_at(row.at.offset)
         found = Evidence(case.answer, [remark for job in scorer.jobs for remark in job.remarks(case)])
-        return found._replace(find_mentions=scorer.watch.terms.spans) if scorer.watch else found
+        watch = scorer.latest.watch
+        return found._replace(find_mentions=watch.terms.spans) if watch else found
 
     return ScoredSet(name, plan, scorer.jobs, periods, history, scorer.spend, evidence)

@@ -21,6 +21,8 @@ def choose_providers(
     else:
         usual = _usual_providers(plan, presets, workspace)
         names = [name for name in usual if name in in_reach]
+        if not names and tuple(usual) == ANSWER_APIS:  # Any search will do, where none of those has its key.
+            names = [name for name in in_reach if presets[name].kind == "search"]
         if planning and not names:
             names = [name for name in usual if presets[name].vendor.key_vars]
         elif tuple(usual) in (ENGINES, ANSWER_APIS) and (skipped := [name for name in usual if name not in names]):

@@ -158,7 +158,7 @@ def test_options_that_are_left_out_are_the_folders_own(user, tavily):
 )
 def test_a_change_that_would_mix_two_measurements_is_refused(user, tavily, openai, change, named):
     user.write("t.yaml", "vars: {n: 1}\nquestions:\n  - Where is town {n}?\n")
-    user("run t.yaml --limit 5 --seed 1 --out r")
+    user("run t.yaml --providers tavily_basic --limit 5 --seed 1 --out r")
     before = user.files("r")
     assert named in user(f"run t.yaml --limit 5 --out r {change}", code=2).err
     assert user.files("r") == before

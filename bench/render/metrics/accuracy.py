@@ -2,7 +2,7 @@
 
 from bench.records import CORRECTNESS, NO_OVERVIEW, NO_READER, RULES
 from bench.render.metrics import rules
-from bench.render.metrics.metric import RATE, Case, Metric, Remark, Tone
+from bench.render.metrics.metric import MEAN, RATE, Case, Metric, Remark, Tone
 from bench.render.metrics.rules import Graded
 from bench.render.rows import Missing, Value
 
@@ -34,6 +34,19 @@ def correct(case: Case) -> Value:
 def correct_end_to_end(case: Case) -> Value:
     value = correct(case)
     return 0.0 if value is Missing.ERROR else value
+
+
+def paid(case: Case) -> Value:
+    """A failure that was billed counts: it bought nothing."""
+    value, usd = correct(case), case.answer.cost_usd
+    if isinstance(value, Missing) and (value is not Missing.ERROR or usd is None):
+        return value
+    return Missing.UNKNOWN if usd is None else usd
+
+
+def bought(case: Case) -> Value:
+    usd = paid(case)
+    return usd if isinstance(usd, Missing) else correct_end_to_end(case)
 
 
 def grade_word(case: Case) -> tuple[str, ...]:
@@ -68,4 +81,14 @@ END_TO_END = Metric(
     "rate",
     RATE,
     correct_end_to_end,
+)
+COST_PER_CORRECT = Metric(
+    "cost_per_correct_usd",
+    "Cost per correct",
+    "What the provider charged for the graded answers and its billed failures, over the number that were correct.",
+    "usd",
+    MEAN,
+    paid,
+    higher_is_better=False,
+    per=bought,
 )

@@ -2,7 +2,7 @@
 
 from bench.records import CORRECTNESS, NO_READER, RULES
 from bench.render.metrics import papers
-from bench.render.metrics.accuracy import ACCURACY, END_TO_END, grade_word, remarks
+from bench.render.metrics.accuracy import ACCURACY, COST_PER_CORRECT, END_TO_END, grade_word, remarks
 from bench.render.metrics.metric import Context, Fact, Headline, Job
 
 
@@ -17,5 +17,10 @@ def job(context: Context) -> Job | None:
     headline = Headline(next((metric for metric in own if metric.name == questions.headline), ACCURACY))
     answered = context.run.reader != NO_READER or context.kinds != {"search"}
     return Job(
-        "accuracy", (ACCURACY, END_TO_END, *own), (Fact("grade", grade_word, "label"),), remarks, (headline,) * answered
+        "accuracy",
+        (ACCURACY, END_TO_END, COST_PER_CORRECT, *own),
+        (Fact("grade", grade_word, "label"),),
+        remarks,
+        (headline,) * answered,
+        verdicts=[CORRECTNESS],
     )

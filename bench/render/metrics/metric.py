@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 from bench.quality import FAMILIES, Weights
-from bench.records import Answer, Question, Run, SetPlan, Verdict
+from bench.records import RULES, Answer, Question, Run, SetPlan, Verdict, VerdictKey
 from bench.render.metrics.sightings import Watch
 from bench.render.rows import Value
 from bench.render.stats import estimates
@@ -32,6 +32,7 @@ class Context:
     plan: SetPlan
     watch: Watch | None = None  # The latest folder's brand settings, so that all periods are scored alike.
     weights: Weights = field(default_factory=lambda: FAMILIES)
+    labels: Mapping[str, float] = field(default_factory=dict)  # The user's own, by label_id.
 
     @property
     def kinds(self) -> set[str]:
@@ -44,9 +45,17 @@ class Case:
 
     answer: Answer
     question: Question  # As it is now: its references may be newer than the answer.
-    verdicts: Mapping[str, Verdict]  # The current judges', by metric.
     context: Context
+    find_verdict: Callable[[VerdictKey], Verdict | None]
     _derived: dict[Callable[["Case"], Any], Any] = field(default_factory=dict)
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        """The current judges', by metric."""
+        return self.once(_current_verdicts)
+
+    def under(self, context: Context) -> "Case":
+        return Case(self.answer, self.question, context, self.find_verdict)
 
     def once(self, derive: Callable[["Case"], T]) -> T:
         """Work that several metrics need, done for the first of them."""
@@ -54,6 +63,14 @@ class Case:
             self._derived[derive] = derive(self)
         derived: T = self._derived[derive]
         return derived
+
+
+def _current_verdicts(case: Case) -> dict[str, Verdict]:
+    gradings = (grading for grading in case.context.plan.current_gradings.values() if grading.judge != RULES)
+    found = (
+        case.find_verdict(grading.key(case.context.run.prompts, case.question, case.answer)) for grading in gradings
+    )
+    return {verdict.metric: verdict for verdict in found if verdict}
 
 
 @dataclass(frozen=True)
@@ -131,3 +148,4 @@ class Job:
     headlines: Sequence[Headline] = ()
     slices: Callable[[str], tuple[str, ...]] = lambda question: ()
     weights: Weights = field(default_factory=dict)  # Of those of its metrics that are made of others.
+    verdicts: Sequence[str] = ()  # The kinds of verdict on which its first headline rests.

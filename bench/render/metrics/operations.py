@@ -111,6 +111,15 @@ CUT = Metric(
     higher_is_better=False,
 )
 
+SEARCHES = Metric(
+    "searches_per_answer",
+    "Searches",
+    "How many searches the reader had made for an answer.",
+    "count",
+    MEAN,
+    lambda case: measured(case, max(1, len(case.answer.queries))) if case.answer.reader else Missing.NOT_APPLICABLE,
+    higher_is_better=None,
+)
 ERROR = Fact("error", lambda case: (case.answer.error.kind,) if case.answer.error else (), "label")
 MODEL = Fact("model", lambda case: (case.answer.model,) if case.answer.model and not case.answer.error else (), "model")
 READER = Fact("reader", lambda case: (case.answer.reader,) if case.answer.reader else (), "model")
@@ -118,5 +127,14 @@ FLAG = Fact("flags", lambda case: case.answer.flags, "label")
 
 
 def job(context: Context) -> Job:
-    metrics = (ERROR_RATE, LATENCY_P50, LATENCY_P95, REPORTED_LATENCY, COST, READER_COST, CUT)
+    metrics = (
+        ERROR_RATE,
+        LATENCY_P50,
+        LATENCY_P95,
+        REPORTED_LATENCY,
+        COST,
+        READER_COST,
+        CUT,
+        *[SEARCHES] * (context.run.searches > 1),
+    )
     return Job("operations", metrics, (ERROR, MODEL, READER, FLAG), remarks)

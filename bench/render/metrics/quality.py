@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from bench.quality import FAMILIES, NOT_APPLICABLE, can_apply
+from bench.quality import FAMILIES, NOT_APPLICABLE, USUAL_FAMILIES, can_apply
 from bench.render.metrics.metric import MEAN, Case, Context, Headline, Job, Metric, Remark
 from bench.render.rows import Missing, Value
 
@@ -88,9 +88,18 @@ def job(context: Context) -> Job | None:
         on_the_scale(family, family.capitalize(), _formula(weights), partial(family_score, weights=weights))
         for family, weights in ran.items()
     ]
+    by_a_model = [name for family in USUAL_FAMILIES for name in FAMILIES[family]]
     meaning = f"The plain mean of {', '.join(ran)}, for the answers that have all of them."
     ranked = [on_the_scale(OVERALL, "Quality", meaning, partial(overall, families=families)), *families]
-    return Job("quality", [*ranked, *singles], (), remarks, [Headline(metric) for metric in ranked], weights=ran)
+    return Job(
+        "quality",
+        [*ranked, *singles],
+        (),
+        remarks,
+        [Headline(metric) for metric in ranked],
+        weights=ran,
+        verdicts=by_a_model,
+    )
 
 
 def _formula(weights: Mapping[str, float]) -> str:

@@ -14,6 +14,7 @@ from bench.render.stats.results import Comparison, Estimate, compare, estimate, 
 from bench.render.study import ScoredSet
 
 MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
+ENOUGH = 0.8  # A gate needs this share of what was planned to be scored: an outage must not pass.
 BOTH = "\0"  # Joins two slices into the rows that are in both.
 
 
@@ -65,6 +66,12 @@ class Board:
         sign = -1 if metric.higher_is_better else 1
         order = sorted(values, key=lambda name: (name not in ranks, values[name] is None, sign * (values[name] or 0)))
         return {name: ranks.get(name) for name in order}
+
+    def contenders(self, headline: Headline) -> list[str]:
+        """The best of the ranked providers, and then those that it is not clearly ahead of."""
+        ranked = [provider for provider, rank in self.ranks(headline).items() if rank]
+        won = [pair for pair in self.comparisons(headline) if leader(pair, headline.metric) in ranked[:1]]
+        return ranked[:1] + [name for name in ranked[1:] if all(name not in (pair.a, pair.b) for pair in won)]
 
     def fails_too_often(self, provider: str) -> bool:
         found = self.estimate(ERROR_RATE, provider)

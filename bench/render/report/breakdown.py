@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from bench.render.metrics.metric import Headline, Metric
 from bench.render.report import wording
 from bench.render.report.board import BOTH, Board
 from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Cell, Column, Section, Table
-from bench.render.stats.estimates import rate
+from bench.render.report.model import Block, Cell, Column, Note, Section, Table
+from bench.render.stats.estimates import Z, rate
+from bench.render.stats.power import consistency
 from bench.render.stats.results import Comparison, by_question
 
 MOST_GROUPS = 40
@@ -34,20 +36,39 @@ def by_group(board: Board, metric: Metric, within: Sequence[str] = ("all",)) -> 
     yield Section(f"{metric.label} by group", [Table(caption, columns, rows)])
 
 
-def consistency(board: Board, metric: Metric) -> Iterator[Section]:
-    rows = []
+def repeats(board: Board, metric: Metric) -> Iterator[Section]:
+    rows, narrowings = [], []
     for provider in board.order:
         repeated = [values for values in by_question(board.rows(provider), metric.name).values() if len(values) > 1]
-        if repeated:
-            split = rate([[float(len(set(values)) > 1)] for values in repeated])
-            spread = wording.interval(split.low, split.high, "rate", len(repeated))
-            share = Cell(wording.percent(split.value, len(repeated)), spread, board.link(provider), split.value)
-            rows.append([Cell(provider), share, count_cell(len(repeated))])
-    caption = f"The share of questions whose repeats did not agree on “{wording.in_prose(metric.label)}”."
-    if rows:
-        yield Section(
-            "How often repeats disagree", [Table(caption, [PROVIDER, Column("Disagree"), Column("Questions")], rows)]
+        if not repeated:
+            continue
+        split = rate([[float(len(set(values)) > 1)] for values in repeated])
+        spread = wording.interval(split.low, split.high, "rate", len(repeated))
+        share = Cell(wording.percent(split.value, len(repeated)), spread, board.link(provider), split.value)
+        cells = [Cell(wording.DASH)] * 2
+        if (found := consistency(repeated)) and found.icc is not None:
+            cells = [
+                Cell(f"{found.icc:.2f}", value=found.icc),
+                Cell(f"±{Z * found.noise * 100:.0f}", value=found.noise),
+            ]
+            narrowings.append(found.narrowing())
+        rows.append([Cell(provider), share, count_cell(len(repeated)), *cells])
+    caption = (
+        f"The share of questions whose repeats did not agree on {wording.in_prose(metric.label)}. The ICC is how "
+        "alike they are, roughly. Noise is how far these very questions could move if asked again."
+    )
+    columns = [PROVIDER, Column("Disagree"), Column("Questions"), Column("ICC"), Column("Noise", "points")]
+    blocks: list[Block] = [Table(caption, columns, rows)]
+    if narrowings:
+        gain = fmean(narrowings)
+        advice = (
+            "Buy more questions, not repeats" if gain < 0.2 else "More repeats help nearly as much as more questions"
         )
+        blocks.append(
+            Note(f"{advice}: doubling questions narrows an interval by 29%, and doubling repeats by {gain:.0%}.")
+        )
+    if rows:
+        yield Section("How often repeats disagree", blocks)
 
 
 def shaded(cell: Cell, metric: Metric) -> Cell:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from bench.records import Json
 from bench.render.metrics.metric import Job
+from bench.render.metrics.second_opinions import LABEL
 from bench.render.report import (
     accuracy,
     explorer,
+    judge_check,
     method,
     noise,
     operations,
@@ -21,10 +23,10 @@ from bench.render.report import (
     visibility,
 )
 from bench.render.report.aliases import Aliases, Policy
-from bench.render.report.board import Board
+from bench.render.report.board import ENOUGH, Board
 from bench.render.report.disclosure import disclosed
-from bench.render.report.model import Chapter, Finding, Note, Report, Section, Table
-from bench.render.report.wording import listed
+from bench.render.report.model import Chapter, Finding, Note, Report, Section, Standing, Table
+from bench.render.report.wording import in_prose, listed
 from bench.render.study import ScoredSet
 
 SECTIONS: dict[str, Callable[[Board, Job], Iterator[Section]]] = {
@@ -34,6 +36,7 @@ SECTIONS: dict[str, Callable[[Board, Job], Iterator[Section]]] = {
     "shape": shape.sections,
     "retrieval": retrieval.sections,
     "operations": operations.sections,
+    "second_opinions": judge_check.sections,
 }
 DEMO = Note(
     "This is a demo. It really measures askbench's own keyword search, on the docstrings of Python's standard "
@@ -64,6 +67,7 @@ def build_report(sets: Sequence[ScoredSet], policy: Policy, looks: Looks = Looks
         results=[result for board in boards for result in _results(board)],
         comparisons=[comparison for board in boards for comparison in _comparisons(board)],
         scores=scores.scores(boards),
+        standings=[standing for board in boards for standing in _standings(board)],
     )
 
 
@@ -102,16 +106,24 @@ def _chapter(board: Board, max_answers: int) -> Chapter:
 
 def _results(board: Board) -> Iterator[dict[str, Json]]:
     for provider in (*board.providers, None):
-        for part in board.slices:
-            for metric in board.set.metrics:
-                found = asdict(board.estimate(metric, provider, part))
-                yield {
-                    "set": board.set.name,
-                    "provider": provider,
-                    "slice": part,
-                    "metric": metric.name,
-                    **found,
-                }
+        found = {
+            (part, each.name): board.estimate(each, provider, part)
+            for part in board.slices
+            for each in board.set.metrics
+        }
+        if LABEL in board.set.metrics:
+            found["all", judge_check.CORRECTED] = judge_check.corrected_accuracy(board, provider)
+        for (part, metric), estimate in found.items():
+            yield {"set": board.set.name, "provider": provider, "slice": part, "metric": metric, **vars(estimate)}
+
+
+def _standings(board: Board) -> Iterator[Standing]:
+    for headline in board.set.headlines[:1]:
+        for provider, standing in board.standings.items():
+            found = board.estimate(headline.metric, provider, headline.slice)
+            planned = found.answers + found.errors + found.ungraded + standing.unasked
+            who = f"{provider} on {board.set.name} ({in_prose(headline.label)})"
+            yield Standing(who, headline.metric.unit, found.value, found.answers >= ENOUGH * planned)
 
 
 def _comparisons(board: Board) -> Iterator[dict[str, Json]]:

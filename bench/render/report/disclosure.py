@@ -121,6 +121,7 @@ class Veil:
             providers={self._providers[name]: self._provider(old.providers[name]) for name in context.plan.providers},
             reader=self._aliases.model(old.reader),
             reader_budget=old.reader_budget,
+            searches=old.searches,
             prompts=old.prompts,  # Only their hashes are shown.
         )
         return Context(run, self._plan(context.plan))

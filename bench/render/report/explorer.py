@@ -56,7 +56,7 @@ def _listed(board: Board, question: Question, in_full: bool) -> Listed:
 def _outcomes(board: Board, row: Row) -> tuple[str, ...]:
     """The words by which an answer can be filtered."""
     words = ["error"] * row.failed
-    words += ["ungraded"] * (Missing.UNGRADED in row.values.values())
+    words += ["ungraded"] * any(row.values[each.metric.name] is Missing.UNGRADED for each in board.set.headlines)
     words += [word.replace("_", " ") for fact in OUTCOME_FACTS for word in row.facts.get(fact, ())]
     for metric in board.worded:
         if not isinstance(value := row.values[metric.name], Missing):

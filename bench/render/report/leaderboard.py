@@ -10,7 +10,6 @@ from bench.render.report import wording
 from bench.render.report.board import MOST_ERRORS, Board
 from bench.render.report.model import Block, Cell, Column, Finding, IntervalChart, Note, Point, Table
 from bench.render.report.wording import DASH, counted, in_prose, listed
-from bench.render.stats.results import leader
 
 FEW_QUESTIONS = 12
 PROVIDER = Column("Provider", numeric=False, names_row=True)
@@ -45,13 +44,7 @@ def finding(board: Board, headline: Headline) -> Finding:
     if len(ranked) == 1:
         alone = "" if len(board.providers) == 1 else ", and is the only provider that can be ranked"
         return Finding(f"{best} scores {score} on {what}{alone}.")
-    beaten = {
-        name
-        for pair in board.comparisons(headline)
-        if leader(pair, headline.metric) == best
-        for name in (pair.a, pair.b)
-    }
-    if close := [provider for provider in ranked[1:] if provider not in beaten]:
+    if close := board.contenders(headline)[1:]:
         return Finding(
             f"Too close to call: {best} scores {score} on {what}, but is not clearly ahead of {listed(close)}."
         )

@@ -21,10 +21,12 @@ def setup(provider: str, measurement: Measurement) -> dict[str, str]:
     contexts = measurement.contexts
     kept = [context.run.providers[provider] for context in contexts]
     readers = {reader for row in measurement.rows for reader in row.facts.get("reader", ())}
+    most = max(context.run.searches for context in contexts)
+    searches = f" with up to {most} searches" * (most > 1)
     found = {
         "model": [model for row in measurement.rows for model in row.facts.get("model", ())],
         "settings": [_settings(each.settings) for each in kept],
-        "reader": list(readers),
+        "reader": [f"{reader}{searches}" for reader in readers],
         "judge": [grading.judge for context in contexts for grading in context.plan.current_gradings.values()],
         "prompts": [prompt for context in contexts for prompt in _prompts(context, bool(readers))],
     }
@@ -126,7 +128,10 @@ def _settings(settings: dict[str, object]) -> str:
 
 
 def _prompts(context: Context, reads: bool) -> list[str]:
-    names = [grading.prompt for grading in context.plan.current_gradings.values()] + ["reader"] * reads
+    names = [grading.prompt for grading in context.plan.current_gradings.values()] + [
+        "reader",
+        "reader_searching",
+    ] * reads
     prompts = context.run.prompts
     return [
         f"{name} {hashlib.sha256(prompts[name].encode(errors='replace')).hexdigest()[:12]}"
@@ -164,6 +169,7 @@ def _command(context: Context) -> str:
     words += ["--repeats", str(plan.repeats)]
     if any(provider.kind != "answer" for provider in providers):
         words += ["--reader", run.reader, "--reader-budget", str(run.reader_budget)]
+        words += ["--searches", str(run.searches)] * (run.searches > 1)
     words += ["--judge", asked.judge] if asked else []
     words += ["--judge-prompt", "FILE"] * bool(judge and judge.prompt not in ("", plan.set.rubric))
     if families := [

@@ -197,6 +197,16 @@ class Sheet:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """A provider's first headline, for a gate."""
+
+    who: str
+    unit: Unit
+    value: float | None
+    enough: bool  # Whether enough of what was planned is behind it.
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     notices: Sequence[Note]
@@ -206,3 +216,4 @@ class Report:
     results: Sequence[dict[str, Json]]
     comparisons: Sequence[dict[str, Json]]
     scores: Sheet
+    standings: Sequence[Standing]

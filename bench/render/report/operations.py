@@ -13,6 +13,7 @@ from bench.render.metrics.operations import (
     LATENCY_P95,
     READER_COST,
     REPORTED_LATENCY,
+    SEARCHES,
 )
 from bench.render.report import leaderboard, method, tradeoffs
 from bench.render.report.board import Board
@@ -26,7 +27,7 @@ ROLES = ("provider", "reader", "judge")
 
 def sections(board: Board, job: Job) -> Iterator[Section]:
     unscored = not board.set.headlines
-    blocks: list[Block] = [_speed(board), *tradeoffs.latency_chart(board)]
+    blocks: list[Block] = [_speed(board, job), *tradeoffs.latency_chart(board)]
     if unscored:
         finding = Finding("These answers are timed and priced, but not scored.")
         offer = Note("`askbench grade RUN --quality` would score them without references, in six judge calls each.")
@@ -37,8 +38,12 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
     yield from _spend(board)
 
 
-def _speed(board: Board) -> Table:
-    optional = [metric for metric in (REPORTED_LATENCY, READER_COST, CUT) if board.estimate(metric).value]
+def _speed(board: Board, job: Job) -> Table:
+    optional = [
+        metric
+        for metric in (REPORTED_LATENCY, READER_COST, CUT, SEARCHES)
+        if metric in job.metrics and board.estimate(metric).value
+    ]
     metrics = [ERROR_RATE, LATENCY_P50, LATENCY_P95, COST, *optional]
     return leaderboard.plain_table(board, metrics, "Latency is our own clock around the provider's successful attempt.")
 

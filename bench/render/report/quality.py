@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bench.quality import SOURCE_BUDGET
 from bench.render.metrics.metric import Headline, Job, Metric
 from bench.render.metrics.shape import WORDS
-from bench.render.report import breakdown, history, leaderboard, method, tradeoffs, wording
+from bench.render.report import breakdown, decisions, history, leaderboard, method, tradeoffs, wording
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Note, Section, Table
@@ -32,10 +32,12 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
         leaderboard.table(board, lead, [family.metric for family in others]),
         sliders(board, job),
         *leaderboard.cautions(board, lead),
+        *decisions.to_settle(board, lead),
         *_judge_notes(board),
         *leaderboard.chart(board, lead),
     ]
     yield Section("Quality", blocks, lead=True)
+    yield from decisions.which_to_ship(board, lead)
     yield from tradeoffs.against_price(board, lead)
     metrics = {metric.name: metric for metric in job.metrics}
     for family in families:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bench.render.metrics.metric import Headline, Metric
-from bench.render.report import breakdown, history, leaderboard, method, tradeoffs
+from bench.render.report import breakdown, decisions, history, leaderboard, method, tradeoffs
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Section
 
@@ -16,6 +16,7 @@ def ranking(
         method.byline(board),
         leaderboard.table(board, headline, beside),
         *leaderboard.cautions(board, headline),
+        *decisions.to_settle(board, headline),
         *more,
         *leaderboard.chart(board, headline),
     ]
@@ -23,5 +24,5 @@ def ranking(
     yield from tradeoffs.against_price(board, headline)
     yield from breakdown.by_group(board, headline.metric)
     yield from breakdown.head_to_head(board, headline)
-    yield from breakdown.consistency(board, headline.metric)
+    yield from breakdown.repeats(board, headline.metric)
     yield from history.over_time(board, headline)

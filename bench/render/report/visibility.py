@@ -13,12 +13,11 @@ from bench.render.metrics.visibility import (
     SLICES,
     UNSEARCHED,
 )
-from bench.render.report import breakdown, history, leaderboard, method, next_steps, sayings
+from bench.render.report import breakdown, decisions, history, leaderboard, method, next_steps, sayings
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import score_text
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
 from bench.render.report.wording import counted, listed
-from bench.render.stats.results import leader
 
 TITLES = {"unbranded": "Unbranded: when nobody asks for us", "branded": "Branded: when the question names us"}
 VERBS = {CITED.name: "cite", MENTIONED.name: "mention"}
@@ -34,6 +33,7 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
         ]
         if not at:
             blocks += [*leaderboard.cautions(board, headlines[0]), *_split_notes(board, job)]
+        blocks += decisions.to_settle(board, headlines[0])
         yield Section(TITLES[part], [*blocks, *leaderboard.chart(board, headlines[0])], lead=True)
     yield _competitors(board, job, list(by_slice))
     yield from next_steps.sections(board, job.headlines[0])
@@ -43,7 +43,7 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
     for headlines in by_slice.values():
         yield from history.over_time(board, headlines[0])
     yield from breakdown.head_to_head(board, job.headlines[0])
-    yield from breakdown.consistency(board, job.headlines[0].metric)
+    yield from breakdown.repeats(board, job.headlines[0].metric)
     if (together := board.estimate(CITED)).answers:
         hits = sum(row.values[CITED.name] == 1 for row in board.rows())
         text = f"Branded and unbranded together, we are cited in {hits:,} of {counted(together.answers, 'answer')}"
@@ -62,10 +62,11 @@ def _finding(board: Board, headlines: Sequence[Headline]) -> Finding:
     sentences = [f"On {part} questions, the answers {' and '.join(rates)}."]
     ranked = [name for name, rank in board.ranks(first).items() if rank]
     if len(ranked) > 1 and board.estimate(first.metric, ranked[0], part).value:
-        ahead = sum(leader(pair, first.metric) == ranked[0] for pair in board.comparisons(first))
-        doubt = "" if ahead >= len(ranked) - 1 else ", though that is too close to call"
+        doubt = ", though that is too close to call" * (len(board.contenders(first)) > 1)
         among = "" if len(ranked) == len(board.providers) else "Of those with few errors, "
-        sentences.append(f"{among}{ranked[0]} does so most, at {score_text(board, first, ranked[0])}{doubt}.")
+        sentences.append(
+            f"{among}{ranked[0]} {VERBS[first.metric.name]}s us most, at {score_text(board, first, ranked[0])}{doubt}."
+        )
     without_us = [row for row in board.rows(None, part) if row.values[first.metric.name] == 0]
     if instead := next_steps.most_common(without_us, "sites")[:3]:
         sentences.append(f"Cited instead: {listed(instead)}.")

@@ -66,6 +66,12 @@ def in_prose(label: str) -> str:
     return label[0].lower() + label[1:] if label[1:2].islower() else label
 
 
+def roughly(count: int) -> str:
+    """Rounded up to two figures."""
+    step = 10 ** max(0, len(str(count)) - 2)
+    return f"{math.ceil(count / step) * step:,}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

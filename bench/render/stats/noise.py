@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from bench.render.stats.estimates import Z
-
-Z_POWER = NormalDist().inv_cdf(0.8)
+from bench.render.stats.power import textbook_gap
 
 
 class Move(NamedTuple):
@@ -27,6 +25,6 @@ def move(pairs: Sequence[tuple[Sequence[float], Sequence[float]]]) -> Move:
         variance += len(before) * len(after) * hits * (asked - hits) / (asked**2 * (asked - 1))
     z = excess / math.sqrt(variance) if variance else 0.0
     # At a rate of one half, where repeats vary most: repeats that happen to agree must not promise precision.
-    error = math.sqrt(sum(0.25 / len(before) + 0.25 / len(after) for before, after in pairs)) / len(pairs)
+    widest = fmean(0.25 / len(before) + 0.25 / len(after) for before, after in pairs)
     before_rate, after_rate = (fmean(map(fmean, side)) for side in zip(*pairs, strict=True))
-    return Move(before_rate, after_rate, z, 2 * NormalDist().cdf(-abs(z)), min(1.0, (Z + Z_POWER) * error))
+    return Move(before_rate, after_rate, z, 2 * NormalDist().cdf(-abs(z)), min(1.0, textbook_gap(len(pairs), widest)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from bench.files.output import File
 from bench.render.report.model import Block, Cell, Chart, Code, Finding, Note, Report, Section, Table
@@ -26,11 +27,7 @@ def files(report: Report, charts: Charts) -> Iterator[File]:
 def text(report: Report, chart_files: dict[int, str]) -> str:
     """A chart with no file is left out: its numbers are in a table too."""
 
-    def section(level: int, each: Section) -> list[str]:
-        return [
-            f"{'#' * level} {escaped(each.title)}",
-            *(_block(block, chart_files) for block in each.blocks),
-        ]
+    section = partial(_section, chart_files=chart_files)
 
     parts = [f"# {escaped(report.title)}", *(_block(notice, {}) for notice in report.notices)]
     for chapter in report.chapters:
@@ -38,6 +35,14 @@ def text(report: Report, chart_files: dict[int, str]) -> str:
         parts += [part for each in (*chapter.sections, *chapter.method) for part in section(3, each)]
     parts += section(2, report.glossary)
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def section_text(section: Section) -> str:
+    return "\n\n".join(filter(None, _section(3, section, {}))) + "\n"
+
+
+def _section(level: int, section: Section, chart_files: dict[int, str]) -> list[str]:
+    return [f"{'#' * level} {escaped(section.title)}", *(_block(block, chart_files) for block in section.blocks)]
 
 
 def escaped(text: str) -> str:
