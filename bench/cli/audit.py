@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from bench.cli import options, values
+from bench.cli import options, values, wildcards
 from bench.cli.console import typed
 from bench.cli.main import DONE
 from bench.errors import UserError, warn
@@ -18,10 +18,16 @@ from bench.render.writers.data import spreadsheet
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("run", type=values.path, metavar="RUN", help="a run with references")
+    add("run", type=wildcards.one_path, metavar="RUN", help="a run with references")
     add("--sample", type=values.at_least(1), default=100, metavar="N", help="answers to label (default: 100)")
     add("--seed", type=int, default=0, metavar="S", help="which sample (default: 0)")
-    add("--out", type=values.dated_path, default="labels.csv", metavar="FILE", help="(default: labels.csv)")
+    add(
+        "--out",
+        type=values.dated_path,
+        default="labels.csv",
+        metavar="FILE",
+        help="where to write (default: labels.csv)",
+    )
     options.add_revision(parser)
     options.add_vars(parser)
 

@@ -24,10 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "action",
         choices=("stats", "prune", "clear"),
-        help="prune removes old replies; clear, those of any age",
+        help="stats counts the replies, prune removes the old ones, and clear those of any age",
     )
     for kind, role in KINDS.items():
-        add(f"--{kind}", action="store_true", help=f"the {role}s' replies")
+        add(f"--{kind}", action="store_true", help=f"only the {role}s' replies")
     add("--all", action="store_true", help="all replies, and the indexes of local search")
     add(
         "--older-than",
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=values.age,
         default="7d",
         metavar="AGE",
-        help="for prune (default: 7d)",
+        help="what prune calls old, such as 12h or 4w (default: 7d)",
     )
 
 

@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from bench.cli import run, values, working
+from bench.cli import run, values, wildcards, working
 from bench.cli.console import console
 from bench.cli.main import DONE
 from bench.errors import UserError, warn
@@ -28,7 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the plan's totals as JSON, for a script")
     add = parser.add_argument_group("how many questions to buy").add_argument
     add("--detect", type=values.positive, metavar="POINTS", help="say what it takes to detect a gap of this size")
-    add("--baseline", type=values.path, metavar="RUN", help="an earlier run, whose variance the planning then uses")
+    add(
+        "--baseline",
+        type=wildcards.one_path,
+        metavar="RUN",
+        help="an earlier run, whose variance the planning then uses",
+    )
     parser.set_defaults(planning=True)
 
 

@@ -5,10 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from bench.cli import options, values
+from bench.cli import options, wildcards
 from bench.cli.console import console
 from bench.cli.main import DONE, INCOMPLETE
-from bench.errors import warn
+from bench.errors import UserError, warn
 from bench.files.revisions import with_brands_of
 from bench.files.stored import open_runs
 from bench.render.report import changes
@@ -19,8 +19,7 @@ from bench.render.writers.terminal import print_blocks
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("first", type=values.path, metavar="RUN", help="the earlier run, or baseline")
-    add("second", type=values.path, metavar="RUN", help="the later run")
+    add("runs", nargs="+", action=wildcards.Paths, metavar="RUN", help="two runs: the baseline, then the later one")
     add("--fail-on-drop", action="store_true", help="exit 1 on a clear drop, or when too little can be compared")
     add("--format", choices=("text", "md", "json"), default="text", help="md suits a pull request (default: text)")
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
@@ -30,7 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    first, second = open_runs([args.first, args.second], args.questions, dict(args.set), options.layout(args))
+    if len(args.runs) != 2:
+        raise UserError(f"compare needs two runs, not {len(args.runs)}: askbench compare EARLIER LATER")
+    first, second = open_runs(args.runs, args.questions, dict(args.set), options.layout(args))
     before, after = study([replace(first, run=with_brands_of(first.run, second.run))]), study([second])
     found = changes.changes(before, after)
     compared = {change.pair.a for change in found}

@@ -3,11 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bench.cli import options, values
+from bench.cli import options, values, wildcards
 from bench.cli.console import say
+from bench.cli.locked import write_unless_locked
 from bench.cli.main import DONE
 from bench.errors import UserError
-from bench.files.output import LISTING, write_output
+from bench.files.output import LISTING
 from bench.files.runfolder import RunFolder
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -19,12 +20,18 @@ from bench.render.study import study
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
+    add(
+        "runs",
+        nargs="+",
+        action=wildcards.Paths,
+        metavar="RUN",
+        help="run folders or answers.jsonl files; * and ? are wildcards",
+    )
     add("--to", required=True, choices=FORMATS, help="whose format to write")
     add("--out", required=True, type=values.dated_path, metavar="DIR", help="the folder for that tool's files")
     options.add_revision(parser)
     options.add_vars(parser)
-    add("--weights", type=values.path, metavar="FILE", help="for quality: ours, or Linkup's file")
+    options.add_weights(parser)
     options.add_anonymising(parser)
 
 
@@ -40,7 +47,7 @@ def main(args: Namespace) -> int:
     if not any(standing.rows for each in sets for standing in each.standings.values()):
         raise UserError(f"{args.runs[0]} holds no answers yet, so there is nothing to export.")
     files = list(target.files(sets))
-    write_output(args.out, files)
+    write_unless_locked(args.out, files)
     for note in (note for each in sets for note in notes(each)):
         say(f"note: {note}")
     for name, _ in files:

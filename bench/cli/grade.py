@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from bench import config
-from bench.cli import options, values, working
+from bench.cli import options, wildcards, working
 from bench.cli.console import say
 from bench.files.revisions import revised
 from bench.files.runfolder import RunFolder
@@ -15,7 +15,7 @@ from bench.run.transport.store import Store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=values.path, metavar="DIR", help="a run folder")
+    parser.add_argument("folder", type=wildcards.one_path, metavar="DIR", help="a run folder")
     options.add_judging(parser)
     options.add_revision(parser)
     options.add_vars(parser)

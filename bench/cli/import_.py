@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bench import __version__
-from bench.cli import options, values, working
+from bench.cli import options, values, wildcards, working
 from bench.cli.console import say
 from bench.cli.main import DONE
 from bench.errors import UserError, warn
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "files",
         nargs="+",
-        type=values.path,
+        action=wildcards.Paths,
         metavar="FILE",
         help="a table with question, provider and answer; results of You.com's, Linkup's or aeb's; or a folder of them",
     )

@@ -34,8 +34,14 @@ STARTERS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("kind", choices=STARTERS, help="what you want to measure")
-    parser.add_argument("folder", nargs="?", type=values.path, default=Path(), metavar="DIR", help="(default: here)")
+    parser.add_argument(
+        "kind",
+        choices=STARTERS,
+        help="right answers, good answers where there are no references, or citations of a brand",
+    )
+    parser.add_argument(
+        "folder", nargs="?", type=values.path, default=Path(), metavar="DIR", help="where to write (default: here)"
+    )
     add = parser.add_argument_group("publishing").add_argument
     add("--pages", action="store_true", help="also write a GitHub Actions workflow that publishes to GitHub Pages")
     add("--shards", type=values.at_least(1), default=1, metavar="N", help="have it split each run among N jobs")
@@ -45,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     starter = STARTERS[args.kind]
     questions = args.folder / starter.name
-    hiding = ["--anonymise"] * args.anonymise + ["--anonymise-providers"] * args.anonymise_providers
+    hiding = options.hiding(args)
     if (hiding or args.shards > 1) and not args.pages:
         raise UserError("--shards and --anonymise are settings of the workflow. Add --pages.")
     if args.shards > MOST_SHARDS:
@@ -78,6 +84,7 @@ def main(args: Namespace) -> int:
 
 
 def _introduce(starter: Starter, questions: Path) -> None:
-    print(f"Wrote {questions}. {starter.edit}, and copy .env.example to .env for your keys. Then, in that folder:\n")
+    where = "" if questions.parent == Path() else f", in {questions.parent}"
+    print(f"Wrote {questions}. {starter.edit}, and copy .env.example to .env for your keys. Then{where}:\n")
     for command in ("check", "run"):
         print(f"    {typed(['askbench', command, starter.name, *starter.options])}")

@@ -5,7 +5,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from keyword import iskeyword
 from typing import NoReturn
 
@@ -15,7 +15,7 @@ from bench.errors import UserError, unknown
 
 COMMANDS = {
     "demo": "run a small real benchmark, with no key and no network",
-    "init": "write a starter question file",
+    "init": "write a starter question file, and with --pages a workflow that publishes",
     "check": "validate a run and print its plan and cost; spends nothing",
     "run": "ask the providers, judge the answers and print the leaderboard",
     "grade": "add the verdicts that a run lacks",
@@ -31,11 +31,25 @@ COMMANDS = {
     "cache": "look at the cache of paid replies, or trim it",
 }
 DONE, INCOMPLETE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+LOCKED = "Excel or another program may have it open: close it there and try again. If not, check its permissions."
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}\nSee `{self.prog} --help`.")
+
+
+def synopsis(actions: Iterable[argparse.Action]) -> str:
+    """Only what must be given. argparse would list every option twice."""
+    needed = sorted((a for a in actions if a.required or not a.option_strings), key=lambda a: bool(a.option_strings))
+    return " ".join([*(word for a in needed for word in (*a.option_strings[:1], takes(a))), "[options]"])
+
+
+def takes(action: argparse.Action) -> str:
+    """The values of an argument, as they are written in a usage line."""
+    value = "{" + ",".join(action.choices) + "}" if action.choices else str(action.metavar)
+    forms: dict[object, str] = {0: "", "?": f"[{value}]", "*": f"[{value} ...]", "+": f"{value} ..."}
+    return forms.get(action.nargs, value)
 
 
 def command_parser(name: str) -> Parser:
@@ -44,6 +58,7 @@ def command_parser(name: str) -> Parser:
     )
     module = importlib.import_module(f"bench.cli.{name}{'_' * iskeyword(name)}")
     module.add_arguments(parser)
+    parser.usage = f"%(prog)s {synopsis(parser._actions)}"
     parser.set_defaults(command=module.main)
     return parser
 
@@ -66,7 +81,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except UserError as error:
-        console.say(f"error: {error}")
+        console.say(f"error: {error}{_advice(error.__context__)}")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -74,11 +89,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return DONE
     except OSError as error:
-        console.say(f"error: Cannot use {error.filename or 'a file'}: {error.strerror or error}.")
+        name = error.filename2 or error.filename or "a file"  # Where there are two, the first is our own draft.
+        console.say(f"error: Cannot use {name}: {error.strerror or error}.{_advice(error)}")
         return BAD_INPUT
 
 
+def _advice(cause: BaseException | None) -> str:
+    return f"\n{LOCKED}" if isinstance(cause, PermissionError) else ""
+
+
 def _dispatch(words: list[str]) -> int:
+    if words[:1] == ["help"] and words[1:]:
+        words = [words[1], "--help"]
     if not words or words[0] in ("-h", "--help", "help"):
         print(overview())
         return DONE

@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from bench.cli import options, run, values
+from bench.cli import options, run, values, wildcards
 from bench.cli.console import console
+from bench.cli.locked import write_unless_locked
 from bench.cli.main import INCOMPLETE
+from bench.cli.sets import expanded
 from bench.errors import UserError, warn
-from bench.files.output import write_output
 from bench.files.stored import StoredRun, open_run, open_runs
 from bench.files.variables import fill_brand
 from bench.records import CORRECTNESS, Question, SetPlan, digest
@@ -20,15 +21,18 @@ from bench.render.writers.terminal import print_report
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--baseline", required=True, type=values.path, metavar="RUN", help="the run to compare with")
+    add("--baseline", required=True, type=wildcards.one_path, metavar="RUN", help="the run to compare with")
     add("--sample", type=values.at_least(1), default=5, metavar="N", help="questions to ask again (default: 5)")
     run.add_arguments(parser)
     parser.set_defaults(purpose="noise", max_age=0)
-    parser.epilog = "Vars, providers, models, repeats, reader, searches and judge default to the baseline's."
+    parser.epilog = (
+        "It needs one SET and a new --out, and replays no cached answer. "
+        "Vars, providers, models, repeats, reader, searches and judge default to the baseline's."
+    )
 
 
 def main(args: Namespace) -> int:
-    if len(args.sets) != 1 or not args.out:
+    if len(expanded(args.sets)) != 1 or args.datasets or not args.out:
         raise UserError("noise needs one SET and a new folder: askbench noise SET --baseline RUN --out DIR")
     if args.offline or args.max_age or args.dry_run:
         raise UserError("noise must really ask again. Drop --offline, --max-age and --dry-run.")
@@ -46,7 +50,7 @@ def main(args: Namespace) -> int:
     policy = options.policy(args, [baseline.run, again.run])
     report, compared = noise_report(study([baseline])[0], study([again])[0], policy)
     print_report(report, console())
-    write_output(folder.path, site_files(report, ["md"]))
+    write_unless_locked(folder.path, site_files(report, ["md"]))
     return status if compared else INCOMPLETE
 
 

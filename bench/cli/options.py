@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from bench import config
-from bench.cli import values
+from bench.cli import values, wildcards
 from bench.errors import UserError, unknown
 from bench.files.tables import Layout
 from bench.files.text import read_text
@@ -25,21 +25,43 @@ def add_vars(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="VAR=VALUE",
-        help="fill {VAR} in a set",
+        help="fill {VAR} in the questions, as in brand=Acme; may be given again",
     )
 
 
 def add_revision(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--questions", type=values.path, metavar="FILE", help="take newer references and brand settings from here"
+        "--questions",
+        type=wildcards.one_path,
+        metavar="FILE",
+        help="take newer references and brand settings from here",
     )
     add_layout(parser)
 
 
+def add_weights(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--weights",
+        type=wildcards.one_path,
+        metavar="FILE",
+        help="weights of the quality metrics, in our format or Linkup's",
+    )
+
+
 def add_anonymising(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what the report hides").add_argument
-    add("--anonymise", "--anonymize", action="store_true", help="competitors, other sites and all answers' text")
-    add("--anonymise-providers", "--anonymize-providers", action="store_true", help="vendors, models and that text")
+    add("--anonymise", "--anonymize", action="store_true", help="hide competitors, other sites and all answers' text")
+    add(
+        "--anonymise-providers",
+        "--anonymize-providers",
+        action="store_true",
+        help="hide vendors, models and all answers' text",
+    )
+
+
+def hiding(args: Namespace) -> list[str]:
+    """Those options again, for a later command that must hide the same."""
+    return ["--anonymise"] * args.anonymise + ["--anonymise-providers"] * args.anonymise_providers
 
 
 def policy(args: Namespace, runs: Sequence[Run]) -> Policy:
@@ -64,7 +86,7 @@ def add_judging(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[SET=]J",
-        help="VENDOR:MODEL, or rules, which needs no key (default: a model, if a key is set)",
+        help="who grades the answers: VENDOR:MODEL, or rules, which needs no key (default: a model, if a key is set)",
     )
     add(
         "--judge-prompt",
@@ -106,7 +128,7 @@ def _by_set(words: list[str]) -> dict[str, str]:
 def _template(file: str) -> str:
     if file == "default":
         return ""
-    text = read_text(values.path(file))
+    text = read_text(wildcards.one_path(file))
     if lacking := lacks(text):
         raise UserError(f"{file} has no placeholder for {lacking}. Add one.")
     return text
@@ -126,7 +148,7 @@ def add_terms(parser: ArgumentParser) -> None:
         "--timeout",
         type=values.positive,
         metavar="S",
-        help="seconds for one attempt, or for a whole research job",
+        help="seconds for one attempt, or for a whole research job (default: the provider's own)",
     )
     add(
         "--retries",
@@ -136,14 +158,24 @@ def add_terms(parser: ArgumentParser) -> None:
         help="further attempts after a fault in transit (default: %(default)s)",
     )
     add("--offline", action="store_true", help="use only the cache, whatever its age; needs no key")
-    add("--rpm", type=values.pace, action="append", default=[], metavar="VENDOR=N", help="at most N requests a minute")
+    add(
+        "--rpm",
+        type=values.pace,
+        action="append",
+        default=[],
+        metavar="VENDOR=N",
+        help="send this vendor at most N requests a minute",
+    )
     add("--max-cost", type=values.dollars, metavar="USD", help="stop at this spend, readers and judges included")
     add_config(parser)
 
 
 def add_config(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--config", type=values.path, metavar="FILE", help="your own providers and prices (default: askbench.yaml)"
+        "--config",
+        type=wildcards.one_path,
+        metavar="FILE",
+        help="your own providers and prices (default: askbench.yaml)",
     )
 
 

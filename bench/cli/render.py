@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bench.cli import options, values
+from bench.cli import options, values, wildcards
+from bench.cli.locked import write_unless_locked
 from bench.cli.main import DONE
 from bench.errors import UserError, unknown, warn
 from bench.files.labels import read_labels
-from bench.files.output import write_output
 from bench.files.revisions import with_judge
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -30,15 +30,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="+", type=values.path, metavar="RUN", help="a run folder or an answers.jsonl")
+    parser.add_argument(
+        "runs",
+        nargs="+",
+        action=wildcards.Paths,
+        metavar="RUN",
+        help="run folders or answers.jsonl files; * and ? are wildcards",
+    )
     options.add_revision(parser)
     options.add_vars(parser)
-    parser.add_argument("--weights", type=values.path, metavar="FILE", help="for quality: ours, or Linkup's file")
+    options.add_weights(parser)
     parser.add_argument("--judge", metavar="J", help="whose verdicts to use, where the run has several judges'")
-    parser.add_argument("--labels", type=values.path, metavar="FILE", help="your labels of a sample from `audit`")
+    parser.add_argument(
+        "--labels", type=wildcards.one_path, metavar="FILE", help="your labels of a sample from `audit`"
+    )
     options.add_anonymising(parser)
     add = parser.add_argument_group("how it looks").add_argument
-    add("--title", default="", help="the name of the site")
+    add("--title", default="", metavar="TEXT", help="the name of the site")
     add("--about", default="", metavar="TEXT", help="your own note on every page, such as your affiliation")
     add(
         "--max-answers",
@@ -47,7 +55,9 @@ def add_report_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="answers of each set to show in full (default: %(default)s); the numbers use all",
     )
-    add("--templates", type=values.path, metavar="DIR", help="templates, or a style.css, to use in place of ours")
+    add(
+        "--templates", type=wildcards.one_path, metavar="DIR", help="templates, or a style.css, to use in place of ours"
+    )
     add("--open", action="store_true", help="open the result in your browser")
 
 
@@ -55,7 +65,7 @@ def main(args: Namespace) -> int:
     formats = values.names([args.format])
     for name in (name for name in formats or [""] if name not in FORMATS):
         raise unknown("format", name, FORMATS)
-    write_output(args.out, site_files(report_of(args.runs, args), formats, args.templates))
+    write_unless_locked(args.out, site_files(report_of(args.runs, args), formats, args.templates))
     announce(args.out / next(file for name, file in FORMATS.items() if name in formats), args)
     return DONE
 

@@ -13,7 +13,7 @@ from bench.files.output import write_atomically
 from bench.files.stored import is_run
 from bench.render.report.model import Standing
 from bench.render.report.wording import quantity
-from bench.render.writers import html, markdown
+from bench.render.writers import markdown
 from bench.render.writers.charts import Charts
 
 
@@ -43,11 +43,12 @@ def main(args: Namespace) -> int:
     if suffix not in (".md", ".markdown", ".txt", ".html", ".htm"):
         raise UserError(f"--out needs a file that ends in .md or .html, not {args.out}. For a site, use `render`.")
     report = report_of(runs, args)
-    text = (
-        html.one_file(report, Charts(report.providers), args.templates)
-        if "htm" in suffix
-        else markdown.text(report, {})
-    )
+    if "htm" in suffix:
+        from bench.render.writers import html
+
+        text = html.one_file(report, Charts(report.providers), args.templates)
+    else:
+        text = markdown.text(report, {})
     data = text.encode(errors="replace")
     if args.out:
         args.out.parent.mkdir(parents=True, exist_ok=True)

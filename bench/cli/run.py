@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import config
-from bench.cli import compatibility, options, values, working
+from bench.cli import compatibility, options, values, wildcards, working
 from bench.cli.console import say, typed
 from bench.cli.main import DONE
-from bench.cli.sets import load_sets
+from bench.cli.sets import BUNDLED, load_sets
 from bench.errors import UserError
 from bench.files.revisions import revised
 from bench.files.runfolder import RunFolder
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "sets",
         nargs="*",
         metavar="SET",
-        help="a question file, a bundled set, a dataset, or DATASET=FILE for your copy of one",
+        help=f"a question file, a bundled set ({', '.join(BUNDLED)}), a dataset, or DATASET=FILE for your copy of one",
     )
     add("--out", metavar="DIR", help="the run folder; one that exists is resumed (default: runs/<set>-{date})")
     add(
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="P",
-        help="who to ask, or all (default: the search APIs, or for a brand the engines, whose key is set)",
+        help="names from `askbench providers`, or all (default: those that suit the set and whose key is set)",
     )
     add(
         "--samplers",
@@ -51,26 +51,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="P",
-        help="the same; with no SET, on simpleqa frames",
+        help="the same as --providers, but SET then defaults to simpleqa and frames",
     )
-    add("--datasets", nargs="+", action="extend", default=[], metavar="NAME", help="more SETs")
+    add("--datasets", nargs="+", action="extend", default=[], metavar="NAME", help="another way to name SETs")
     add("--model", type=values.pair, action="append", default=[], metavar="P=M", help="give provider P the model M")
     add(
         "--corpus",
-        type=values.path,
+        type=wildcards.one_path,
         metavar="PATH",
         help="the folder or JSONL file that the local providers search",
     )
     add(
         "--reader",
         metavar="R",
-        help="who writes an answer from search results: VENDOR:MODEL, the keyless extract, or none",
+        help="who answers from search results: VENDOR:MODEL, extract or none (default: a model, or keyless extract)",
     )
     add(
         "--reader-budget",
         type=values.at_least(1),
         metavar="CHARS",
-        help="source text per answer (default: 24000)",
+        help="characters of source text that the reader gets for an answer (default: 24000)",
     )
     add(
         "--searches",
@@ -95,20 +95,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--dry-run", action="store_true", help="a cheap, paid smoke test: each group's first question, once")
     add("--country", type=values.country, metavar="CC", help="ask as if from here, where a vendor allows it")
-    add("--language", type=values.language, metavar="LL", help="ask for results in this language, likewise")
+    add(
+        "--language",
+        type=values.language,
+        metavar="LL",
+        help="ask for results in this language, where a vendor allows it",
+    )
     options.add_vars(parser)
     options.add_revision(parser)
 
     add = parser.add_argument_group("what is paid for").add_argument
-    add("--max-calls", type=values.at_least(0), metavar="N", help="refuse a plan of more paid provider calls")
+    add(
+        "--max-calls",
+        type=values.at_least(0),
+        metavar="N",
+        help="refuse to start if more than N paid provider calls are planned",
+    )
     add(
         "--max-age",
         type=values.age,
         metavar="AGE",
         help="replay cached answers up to this old (default: 12h)",
     )
-    add("--fresh", action="store_true", help="replay no earlier answer")
-    add("--clean", action="store_true", help="remove the folder's run first; implies --fresh")
+    add("--fresh", action="store_true", help="ask again even where the cache has an answer")
+    add("--clean", action="store_true", help="delete the run in --out first; implies --fresh")
     add("--retry-errors", action="store_true", help="pay again for refused, empty and truncated answers")
     options.add_terms(parser)
     options.add_anonymising(parser)
@@ -119,7 +129,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     folder, status = measure(args)
     if args.shard == WHOLE:
-        render = typed(["askbench", "render", folder.path])
+        render = typed(["askbench", "render", folder.path, *options.hiding(args)])
         say(f"\nThe run and its report.md are in {folder.path}. For a site: {render}")
     else:
         say(f"\nThis shard is in {folder.path}. Give the folders of all {args.shard[1]} to `askbench render`.")

@@ -3,8 +3,6 @@
 import shlex
 from collections.abc import Iterable, Sequence
 
-from jinja2 import Environment, StrictUndefined
-
 from bench.bundled import bundled
 
 WORKFLOW = ".github/workflows/askbench.yml"
@@ -22,6 +20,8 @@ It runs each Monday, or by hand from the Actions tab. What it asks and what it m
 
 
 def workflow(arguments: Sequence[str], hiding: Sequence[str], shards: int, keys: Iterable[str]) -> str:
+    from jinja2 import Environment, StrictUndefined
+
     # GitHub and bash both have their own uses for braces.
     jinja = Environment("<%", "%>", "<=", "=>", "<#", "#>", trim_blocks=True, undefined=StrictUndefined)
     template = jinja.from_string((bundled("templates") / "init" / "workflow.yml.jinja").read_text(encoding="utf-8"))
