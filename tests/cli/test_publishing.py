@@ -7,16 +7,20 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from itertools import cycle
 from pathlib import Path
+from socketserver import StreamRequestHandler, TCPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from tests.support import world
+from tests.support.command import Command
 from tests.support.needs import lacking
 from tests.support.server import Response
 
@@ -24,16 +28,45 @@ WORKFLOW = ".github/workflows/askbench.yml"
 TOOLS = Path(__file__).parents[2] / ".tools/actionlint/bin"
 DAY = "2030-01-07"
 
+# The workflow's `askbench` hands its work to a Command, which starts with the heavy libraries already imported.
+RELAY = """
+import json, os, signal, socket, sys
+
+line = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+line.sendall(json.dumps([sys.argv[2:], dict(os.environ), os.getcwd()]).encode() + b"\\n")
+signal.signal(signal.SIGTERM, lambda number, frame: line.sendall(b"%d\\n" % number))
+result = json.loads(line.makefile().readline())
+sys.stdout.write(result["out"])
+sys.stderr.write(result["err"])
+sys.exit(result["code"])
+"""
+
+
+class Relayed(StreamRequestHandler):
+    def handle(self):
+        command = Command(*json.loads(self.rfile.readline()))
+
+        def pass_on_signals():
+            for number in self.rfile:
+                command.signal(int(number))
+
+        Thread(target=pass_on_signals, daemon=True).start()
+        try:
+            self.wfile.write(json.dumps(vars(command.wait())).encode())
+        finally:
+            self.connection.shutdown(socket.SHUT_WR)
+
 
 class GitHub:
     """As much of GitHub as the workflows use: a repository, expressions and conditions. Actions are only noted."""
 
-    def __init__(self, user):
+    def __init__(self, user, port):
         self.user, self.origin, self.checkouts = user, user.home / "origin.git", 0
         self.private, self.source = False, "git+https://code.example/askbench@v1"
         self.before = {}  # What happens just before the step of this name.
         user.write("bin/pip", '#!/bin/sh\necho "pip $*"\n')
-        user.write("bin/askbench", f'#!/bin/sh\nexec "{sys.executable}" -m bench "$@"\n')
+        user.write("bin/askbench", f'#!/bin/sh\nexec "{sys.executable}" -IS "{user.home}/relay.py" {port} "$@"\n')
+        user.write("relay.py", RELAY)
         for program in (user.home / "bin").iterdir():
             program.chmod(0o755)
         self.env = {name: value for name, value in user.env.items() if not name.endswith("_KEY")}
@@ -128,7 +161,10 @@ def github(user, tavily):
     if sys.platform != "linux" or not all(map(shutil.which, ("git", "jq"))):
         lacking("Linux with git and jq, as on GitHub's runners")
     user.towns(4, "mine/questions.csv")
-    return GitHub(user)
+    with TCPServer(("127.0.0.1", 0), Relayed) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield GitHub(user, server.server_address[1])
+        server.shutdown()
 
 
 ONE_PROVIDER = "questions.csv --providers 'tavily_basic' --retries 0"
