@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-deps
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint site pins
+.PHONY: demo test lint docs site pins
 
 demo: .venv/ready  ## A small real benchmark in runs/demo; needs no key.
 	$(BIN)/askbench demo
@@ -16,6 +16,9 @@ lint: .venv/dev-ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/ready  ## Write docs/commands.md again, from the parsers.
+	$(BIN)/python .ci/make_commands.py
 
 site: demo  ## Refresh the committed copy of the demo's site.
 	$(BIN)/askbench render runs/demo --out site --max-answers 120

@@ -41,7 +41,6 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - run: git config --global core.autocrlf false # Prompts are known by their hashes.
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -52,4 +51,4 @@ jobs:
           cache-dependency-path: requirements-dev.txt
       - run: python -m pip install --quiet --no-deps -r requirements-dev.txt
       - run: python -m pip install --quiet --no-deps --no-build-isolation --editable .
-      - run: python -m pytest -n auto
+      - run: python -m pytest -n auto --dist loadgroup
