@@ -7,14 +7,17 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 
 def set_up() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed before we started, as by `>&-`.
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A terminal that is not UTF-8 gets "?", not a crash.
             stream.reconfigure(errors="replace")
@@ -25,8 +28,15 @@ def set_up() -> None:
 def say(text: str) -> None:
     """Losing the terminal must not stop work that is being paid for."""
     lines = ("".join(char if char.isprintable() else " " for char in line) for line in text.split("\n"))
-    with suppress(OSError):
+    try:
         print("\n".join(lines), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: IO[str]) -> None:
+    """Or Python would fail to flush it on leaving, and replace our exit code with 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -35,7 +45,7 @@ def console(*, stderr: bool = False) -> "Console":
     class Quiet(Console):
         def on_broken_pipe(self) -> None:
             self.quiet = True
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+            _discard(self.file)
 
     is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
     return Quiet(stderr=stderr, highlight=False, markup=False, emoji=False, width=None if is_terminal else 1000)

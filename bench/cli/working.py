@@ -20,6 +20,10 @@ from bench.run.plan import Plan
 from bench.run.runner import carry_out
 
 RESUME = "Every answer that arrived is kept. Run the same command again, without --clean, to go on."
+RESUME_AFTER_ERROR = (
+    "Run the same command again, without --clean, to go on. "
+    "Only a reply that reached neither the folder nor the cache is paid for again."
+)
 
 
 def require_keys(crew: Crew) -> None:
@@ -45,8 +49,8 @@ def work(crew: Crew, plan: Plan, folder: RunFolder, reporting: Namespace | None)
     except KeyboardInterrupt:
         say(f"Interrupted. {RESUME}")
         raise
-    except UserError as error:  # Money may be spent by now, so this is no longer "bad input".
-        say(f"error: {error}\n{RESUME}")
+    except (UserError, OSError) as error:  # Money may be spent by now, so this is no longer "bad input".
+        say(f"error: {error}\n{RESUME_AFTER_ERROR}")
         return INCOMPLETE
     if not plan.empty:
         say(f"{summary(tally)}.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.errors import UserError, warn
+from bench.files import limits
 from bench.files.text import read_text
 
 JSONL = (".jsonl", ".ndjson")
@@ -29,7 +30,7 @@ def read_corpus(path: Path) -> tuple[Document, ...]:
     elif not os.path.exists(path):  # noqa: PTH110
         raise UserError(f"The corpus {path} does not exist or cannot be reached. {WHAT_TO_GIVE}")
     elif path.suffix.lower() in JSONL:
-        found = list(_read_jsonl(path))
+        found = list(limits.within_row_limit(_read_jsonl(path), path))
     elif path.suffix.lower() in PAGE_FORMATS:
         found = [_read_page(path, url=path.name)]
     else:
@@ -81,7 +82,9 @@ def _read_page(path: Path, url: str) -> Document:
 
 def _read_jsonl(path: Path) -> Iterator[Document]:
     # Not splitlines(): that also breaks at U+2028 and others, which JSON allows inside a string.
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    lines = read_text(path).split("\n")
+    limits.check_line_lengths(lines, path)
+    for number, line in enumerate(lines, 1):
         if line.strip():
             yield _parse_line(line, place=f"{path}:{number}")
 

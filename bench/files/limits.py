@@ -9,6 +9,10 @@ from bench.errors import UserError
 MEGABYTE = 1_000_000
 FILE_BYTES = 200 * MEGABYTE
 UNPACKED_BYTES = 500 * MEGABYTE
+PACKING_RATIO = 100  # A run may be of any size, so its archive may pass UNPACKED_BYTES if it packs as text does.
+RECORD_BYTES = 200 * MEGABYTE  # A line of a run. The largest reply grows sixfold at worst when it is escaped.
+LINE_CHARS = 5_000_000
+LINES = 5_000_000
 ROWS = 1_000_000
 COLUMNS = 1_000
 NESTING = 50
@@ -24,6 +28,41 @@ def check_size(path: Path) -> None:
         return  # Reading it will say why.
     if size > FILE_BYTES:
         raise UserError(f"{path} is over the limit of {FILE_BYTES // MEGABYTE} MB. Split it into smaller files.")
+
+
+def check_line_count(text: str, path: Path) -> None:
+    """Before the text is split: a short line takes thirty times its size in memory."""
+    if max(text.count("\n"), text.count("\r")) > LINES:
+        raise UserError(f"{path} is over the limit of {LINES:,} lines. Split it into smaller files.")
+
+
+def check_line_lengths(lines: Iterable[str], path: Path) -> None:
+    for number, line in enumerate(lines, 1):
+        if len(line) > LINE_CHARS:
+            raise UserError(f"{path}:{number}: over the limit of {LINE_CHARS:,} characters. Check the line ends.")
+
+
+def check_record_lengths(path: Path) -> None:
+    """Leaps as far as a line may reach and looks back for a line's end, so a sound file is hardly read at all."""
+    size = path.stat().st_size if path.is_file() else 0
+    if size <= RECORD_BYTES:
+        return
+    with path.open("rb") as file:
+        start = 0
+        while size - start > RECORD_BYTES:
+            for block in range(start + RECORD_BYTES - MEGABYTE, start - 1, -MEGABYTE):
+                file.seek(block)
+                if (newline := file.read(MEGABYTE).rfind(b"\n")) >= 0:
+                    start = block + newline + 1
+                    break
+            else:
+                raise record_too_long(path)
+
+
+def record_too_long(path: Path) -> UserError:
+    return UserError(
+        f"{path} has a line over the limit of {RECORD_BYTES // MEGABYTE} MB. Remove it, or restore the file."
+    )
 
 
 def within_row_limit(rows: Iterable[T], path: Path, *, spare: int = 0) -> Iterator[T]:

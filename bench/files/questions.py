@@ -7,7 +7,6 @@ from pathlib import Path
 from bench.errors import UserError
 from bench.files import jsontext, question_table, question_yaml, tables
 from bench.files.drafts import Draft, finish
-from bench.files.limits import check_size
 from bench.files.tables import AUTOMATIC, Layout
 from bench.files.text import read_data
 from bench.records import Question, QuestionSet, digest
@@ -36,7 +35,6 @@ def _read_draft(path: Path, layout: Layout) -> Draft:
 
 def _json_with_settings(path: Path) -> Draft | None:
     """JSON may have the structure of a YAML question file. Any other is a table."""
-    check_size(path)
     text = read_data(path)
     if not text.lstrip().startswith("{") or jsontext.is_json_lines(text):
         return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.errors import UserError, warn
 from bench.files.archives import archive_of, as_stored, reading
 from bench.files.codec import decode, encode
+from bench.files.limits import check_record_lengths
 from bench.files.log import Log
 from bench.files.output import remove_output, write_atomically
 from bench.records import FORMAT, Answer, Run, Verdict
@@ -29,6 +30,8 @@ class RunFolder:
             if self.answers.exists():
                 raise UserError(f"{self.path} has answers.jsonl but no run.json. Restore it, or use another folder.")
             return None
+        for log in (self.answers, self.verdicts):
+            check_record_lengths(log.path)
         manifest = as_stored(self.manifest)
         try:
             with reading(manifest) as file:

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from bench.errors import UserError, warn
+from bench.files import limits
 
 BYTE_ORDER_MARKS = {  # UTF-32 comes first: its little-endian mark begins with UTF-16's.
     codecs.BOM_UTF32_LE: "utf-32",
@@ -20,6 +21,7 @@ FENCED = re.compile(r"(\s*)```\w*[ \t]*([\r\n].*[\r\n])```", re.DOTALL)
 
 def read_text(path: Path) -> str:
     """The file's text, without a byte-order mark. Line ends stay as they were saved."""
+    limits.check_size(path)
     data = read_bytes(path)
     if data.startswith(BINARY_SIGNATURES):
         raise _not_text(path)
@@ -27,6 +29,7 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise error_at(path, line, "a NUL character, so this is not a text file. Delete it, or export as UTF-8 text.")
+    limits.check_line_count(text, path)
     return text.lstrip("\ufeff")
 
 
@@ -35,6 +38,13 @@ def read_data(path: Path) -> str:
     text = read_text(path)
     fenced = FENCED.fullmatch(text.rstrip())
     return fenced[1] + fenced[2] if fenced else text
+
+
+def read_lines(path: Path) -> list[str]:
+    """As read_data, in lines that are short enough to be split into cells."""
+    lines = split_lines(read_data(path))
+    limits.check_line_lengths(lines, path)
+    return lines
 
 
 def split_lines(text: str) -> list[str]:

@@ -67,7 +67,6 @@ class Document:
 
 def read_yaml(path: Path, *, typed: bool = False) -> Document:
     """With `typed`, unquoted numbers, `true`, `false` and `null` mean what they do in JSON."""
-    limits.check_size(path)
     text = read_data(path)
     source = LINE_BREAK.split(text)
     for number, line in enumerate(source, 1):

@@ -1,10 +1,12 @@
 """Carries out a plan. Each answer is on disk before it is judged, and each verdict as it arrives."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from bench.files.limits import MEGABYTE
 from bench.files.runfolder import RunFolder
 from bench.records import Answer, Grading, Verdict
 from bench.run import steps
@@ -21,6 +23,7 @@ from bench.run.transport.faults import NotSent
 Record = TypeVar("Record", Answer, Verdict)
 
 GRACE_SECONDS = 2  # After Ctrl-C, for replies that are paid for and about to arrive.
+LEAST_FREE_MB = 20  # Room for the replies in flight. With less, nothing more is bought.
 
 
 def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally], None]) -> Tally:
@@ -120,8 +123,14 @@ class _Runner:
     def _admit(self, claim: Claim) -> None:
         if self.crew.terms.offline:
             raise NotSent("not in the cache, and --offline sends nothing")
+        if not claim.admitted and self._disk_is_full():
+            raise NotSent(f"the disk of {self.folder.path} has under {LEAST_FREE_MB} MB free")
         self.budget.reserve(claim)
         # A job that is under way is paid for, so it is collected even when its provider has been stopped.
         if not claim.admitted and (stopped := self.tally.counts[claim.party].stopped):
             raise NotSent(stopped)
         claim.admitted = True
+
+    def _disk_is_full(self) -> bool:
+        disk = shutil.disk_usage(self.folder.path)
+        return disk.total > 0 and disk.free < LEAST_FREE_MB * MEGABYTE  # Some network drives report no size.

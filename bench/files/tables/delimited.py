@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.errors import warn
 from bench.files.tables.grid import HEAD, Record, header_score, table_from
 from bench.files.tables.table import Layout, Table
-from bench.files.text import error_at, read_data, split_lines
+from bench.files.text import error_at, read_lines, split_lines
 
 DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(rf'"?sep=([{DELIMITERS}])"?[,;\s]*', re.IGNORECASE)  # Excel's first line.
@@ -17,7 +17,7 @@ LONGEST_CELL = 2**31 - 1  # The most that the csv module accepts on every platfo
 
 
 def read_delimited(path: Path, layout: Layout) -> Table:
-    return parse_delimited(path, split_lines(read_data(path)), layout)
+    return parse_delimited(path, read_lines(path), layout)
 
 
 def parse_delimited(path: Path, lines: Sequence[str], layout: Layout) -> Table:

@@ -10,14 +10,14 @@ from bench.files.limits import within_row_limit
 from bench.files.tables.delimited import best_header_score, parse_delimited
 from bench.files.tables.grid import HEAD, QUESTION_NAMES
 from bench.files.tables.table import LIST_COLUMN, Layout, Row, Table, folded
-from bench.files.text import read_data, split_lines
+from bench.files.text import read_lines
 
 LIST_MARKER = re.compile(r"(?:[-*•]|\d{1,7}[.)])\s+")
 COMMENT = re.compile(r"#+(\s[^?]*)?")  # Not "#1 in Spain?", nor "# of staff?".
 
 
 def read_plain(path: Path, layout: Layout) -> Table:
-    lines = split_lines(read_data(path))
+    lines = read_lines(path)
     if _has_header(lines, layout):
         return parse_delimited(path, lines, layout)
     numbered = enumerate(map(str.strip, lines), 1)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from markdown import Markdown
 
 # The Markdown library takes quadratic time on runs of these, so a text with many is shown as it is.
-MOST_MARKS = {"[": 150, "`": 400, "*": 1000, "_": 400, ">": 200, "<": 200}
+MOST_MARKS = {"[": 150, "`": 400, "*": 1000, "_": 400, ">": 200, "<": 200, "~~~": 100, "\n": 1000}
+MOST_CELLS = 20_000  # It pads each row of a table to the width of the header.
 TAGS = {"p", "br", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "hr"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
 
@@ -35,7 +36,7 @@ def answer_html(answer: str, find_mentions: FindSpans) -> Markup:
 
 
 def _as_html(text: str) -> str:
-    if _MARKUP.search(text) and all(text.count(mark) <= most for mark, most in MOST_MARKS.items()):
+    if _MARKUP.search(text) and _is_quick_to_convert(text):
         try:
             html = _markdown().reset().convert(text)
         except RecursionError:
@@ -44,6 +45,12 @@ def _as_html(text: str) -> str:
             # An answer's headings must not enter the page's outline.
             return _cleaner().clean(re.sub(r"</h\d>", "</strong></p>", re.sub(r"<h\d>", "<p><strong>", html)))
     return f'<p class="plain">{escape(text)}</p>'
+
+
+def _is_quick_to_convert(text: str) -> bool:
+    lines = text.splitlines()
+    cells = len(lines) * max(line.count("|") for line in lines)
+    return cells <= MOST_CELLS and all(text.count(mark) <= most for mark, most in MOST_MARKS.items())
 
 
 @cache

@@ -46,12 +46,12 @@ class SdkWire:
     def _new_client(self) -> Any:
         import httpx2
 
-        hooks = [self._strip] if self._account.vendor.own else []
+        hooks: Any = {"request": [self._strip] if self._account.vendor.own else [], "response": [_pass_as_success]}
         return getattr(self._sdk, CLIENT_CLASSES[self._account.vendor.sdk])(
             api_key=self._account.key or "none",  # Given none, an SDK goes looking for the vendor's.
             base_url=self._account.url(),
             max_retries=0,
-            http_client=httpx2.Client(verify=self._context, follow_redirects=False, event_hooks={"request": hooks}),
+            http_client=httpx2.Client(verify=self._context, follow_redirects=False, event_hooks=hooks),
         )
 
     def _strip(self, request: Any) -> None:
@@ -67,14 +67,9 @@ class SdkWire:
         content = json.dumps(request.body).encode()  # The SDKs' own encoding fails on a lone surrogate.
         started = time.perf_counter()
         try:
+            reply = client.post(request.path, content=content, cast_to=httpx2.Response, options=options, stream=True)
             try:
-                reply = client.post(
-                    request.path, content=content, cast_to=httpx2.Response, options=options, stream=True
-                )
-            except self._sdk.APIStatusError as error:
-                reply = error.response
-            try:
-                return receive(reply.status_code, reply.headers, reply.iter_bytes(), started, timeout)
+                return receive(reply.extensions["status"], reply.headers, reply.iter_bytes(), started, timeout)
             finally:
                 reply.close()
         except (self._sdk.APIConnectionError, httpx2.HTTPError) as error:
@@ -84,6 +79,11 @@ class SdkWire:
             if isinstance(cause, httpx2.TimeoutException):
                 raise too_slow(timeout) from None
             raise Fault(Kind.CONNECTION, f"the connection failed: {cause}") from None
+
+
+def _pass_as_success(reply: Any) -> None:
+    """An SDK reads the whole body of an error, however large or slow. Shown none, it leaves the reading to us."""
+    reply.extensions["status"], reply.status_code = reply.status_code, 200
 
 
 def _ssl_context() -> ssl.SSLContext:
