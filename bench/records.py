@@ -99,7 +99,8 @@ class QuestionSet:
         return any(question.references for question in self.questions)
 
 
-@dataclass(frozen=True, slots=True)
+# Source and Answer are never changed either, but are made by the million, and a frozen class is thrice as slow to make.
+@dataclass(slots=True)
 class Source:
     url: str
     title: str = ""
@@ -123,7 +124,7 @@ class Key(NamedTuple):
     repeat: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Answer:
     set: str
     question_id: str = ""

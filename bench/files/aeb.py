@@ -1,13 +1,17 @@
 """The answers.jsonl of answer-engine-benchmark (aeb), read where it lies as if it were a run of ours."""
 
+import hashlib
 import math
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Required, TypedDict
 
 from bench.errors import UserError
+from bench.files.codec import decode_line
 from bench.files.drafts import labelled, normalised
 from bench.files.log import Log, first_records
 from bench.records import (
@@ -25,12 +29,9 @@ from bench.records import (
     Run,
     SetPlan,
     Source,
-    digest,
 )
 
 NAME = "aeb"  # Of the set, while no question file names it.
-REQUIRED = {"ts": str, "question": str, "engine": str, "run": int, "urls": list}
-OPTIONAL = {"label": str, "group": str, "model": str, "error": str, "answer": str, "usage": dict, "our_urls": list}
 KEPT = ("label", "mentioned", "stale", "subscription")
 TOKENS = {
     "input_tokens": "input_tokens",
@@ -47,58 +48,79 @@ NOTE = (
 # What urllib3 says after naming its pool is mostly hosts, and the exception's name tells the rest.
 ADDRESS = re.compile(r"(:? for url:)? ?https?://\S+|(: )?HTTPS?ConnectionPool\(.*", re.DOTALL)
 # A link of Gemini's that aeb failed to follow. It would count as a citation of Google.
-REDIRECT = re.compile(r"https?://vertexaisearch\.cloud\.google\.com/")
+REDIRECTS = ("https://vertexaisearch.cloud.google.com/", "http://vertexaisearch.cloud.google.com/")
 PAGE = re.compile(r"(?:\w+://)?(?:www\.)?([^?#]*)")
 
 
+class Record(TypedDict, total=False):
+    ts: Required[str]
+    question: Required[str]
+    engine: Required[str]
+    run: Required[int]
+    urls: Required[list[str]]
+    label: str | None
+    group: str | None
+    model: str | None
+    error: str | None
+    answer: str | None
+    usage: dict[str, Json] | None
+    our_urls: list[str] | None
+    seconds: Json
+    cost_usd: Json
+    mentioned: Json
+    stale: Json
+    subscription: Json
+
+
 def recognises(path: Path) -> bool:
-    return any(record.keys() >= REQUIRED.keys() for record in first_records(path))
+    return any(record.keys() >= Record.__required_keys__ for record in first_records(path))
 
 
 # One record
 
 
-def answer_of(record: Json) -> Answer:
-    """With aeb's own run number as its repeat. Raises ValueError for what is not a record of aeb's."""
-    _check(record)
+def answer_of(
+    record: Json, set_name: str = NAME, ids: Mapping[str, str] = {}, repeats: Mapping[str, int] = {}
+) -> Answer:
+    """`ids` are by question, and `repeats` by call, where that is not aeb's own run number."""
+    question, call = normalised(record["question"]), _call_id(record)
     raised = bool(record.get("error"))  # Then the time is a failure's, and a cost of 0 only fills the field.
     cost, seconds = _amount(record.get("cost_usd")), _amount(record.get("seconds"))
     urls = dict.fromkeys(filter(None, record["urls"]))
-    sources = tuple(Source(url) for url in urls if not REDIRECT.match(url))
-    usage = {TOKENS[name]: count for name, count in (record.get("usage") or {}).items() if name in TOKENS}
+    sources = tuple([Source(url) for url in urls if not url.startswith(REDIRECTS)])
+    usage = record.get("usage") or {}
     return Answer(
-        set=NAME,
-        question=normalised(record["question"]),
+        set=set_name,
+        question_id=ids.get(question, ""),
+        question=question,
         group=normalised(record.get("group") or ""),
         provider=record["engine"],
         model=record.get("model") or None,
-        repeat=record["run"],
-        call_id=_call_id(record),
+        repeat=repeats.get(call, record["run"]),
+        call_id=call,
         asked_at=record["ts"],
         answer=record.get("answer") or "",
         sources=sources,
         flags=(SOURCES_MISSING,) if len(sources) < len(urls) else (),
         latency_ms=None if raised or seconds is None else round(seconds * 1000, 3),
-        usage={name: count for name, count in usage.items() if _amount(count) is not None},
+        usage={TOKENS[name]: count for name, count in usage.items() if name in TOKENS and _amount(count) is not None},
         cost_usd=None if cost == 0 and (raised or record.get("subscription")) else cost,
         imported={name: record[name] for name in KEPT if name in record},
         error=_failure(record),
     )
 
 
-def _check(record: Json) -> None:
-    if not (
-        isinstance(record, dict)
-        and all(isinstance(record.get(name), kind) for name, kind in REQUIRED.items())
-        and all(record.get(name) is None or isinstance(record[name], kind) for name, kind in OPTIONAL.items())
-        and all(isinstance(url, str) for url in record["urls"] + (record.get("our_urls") or []))
-    ):
-        raise ValueError("not a record of aeb's")
+def _call(record: Json) -> tuple[str, ...]:
+    """The call alone, which is the same in a copy of the file, in a longer one, and after aeb has scored it again."""
+    get = record.get
+    said = zlib.crc32((get("answer") or "").encode(errors="surrogatepass"))
+    return f"{get('ts')} {get('engine')} {get('run')} {get('label')} {get('seconds')} {get('error')} {said}", record[
+        "question"
+    ]
 
 
 def _call_id(record: Json) -> str:
-    """From the call alone, so that it is the same in a copy of the file, or in a longer one."""
-    return digest([record.get(name) for name in (*REQUIRED, "label", "seconds", "error", "answer")])[:32]
+    return hashlib.sha256("\0".join(_call(record)).encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _amount(value: Json) -> float | None:
@@ -124,16 +146,21 @@ class Survey:
     models: dict[str, str] = field(default_factory=dict)  # By engine.
     labels: set[str] = field(default_factory=set)
     our_urls: set[str] = field(default_factory=set)
-    repeats: dict[str, int] = field(default_factory=dict)  # By call.
+    repeats: dict[str, int] = field(default_factory=dict)  # By call, where that is not aeb's own number.
+    most_repeats: int = 1
 
 
 def survey(path: Path) -> Survey:
     found = Survey(path)
-    numbering = _Numbering()
-    for _, record in _Records(path, dict):
-        text, engine, call = normalised(record["question"]), record["engine"], _call_id(record)
-        if call not in found.repeats:  # Else it is a copy of an earlier line, and no new measurement.
-            found.repeats[call] = numbering.take(text, engine, record["run"])
+    numbering, calls = _Numbering(), set()
+    for _, record in _Records(path, Record):
+        text, engine, call = normalised(record["question"]), record["engine"], hash(_call(record))
+        if call not in calls:  # Else it is a copy of an earlier line, and no new measurement.
+            calls.add(call)
+            repeat = numbering.take(text, engine, record["run"])
+            found.most_repeats = max(found.most_repeats, repeat)
+            if repeat != record["run"]:
+                found.repeats[_call_id(record)] = repeat
         if text not in found.questions:
             found.questions[text] = labelled(Question(text, "", normalised(record.get("group") or "")))
         if engine not in found.models or not record.get("error"):
@@ -180,9 +207,7 @@ def run_of(found: Survey, offered: SetPlan) -> Run:
     known = {question.text: question for question in offered.set.questions}
     asked = replace(offered.set, questions=tuple(known.get(text, own) for text, own in found.questions.items()))
     gradings = (Grading(CORRECTNESS, RULES),) if asked.has_references else ()
-    plan = replace(
-        offered, set=asked, providers=tuple(found.models), repeats=max(found.repeats.values()), gradings=gradings
-    )
+    plan = replace(offered, set=asked, providers=tuple(found.models), repeats=found.most_repeats, gradings=gradings)
     return Run(
         created_at=found.began,
         period=found.began[:10] or "undated",
@@ -195,12 +220,8 @@ def run_of(found: Survey, offered: SetPlan) -> Run:
     )
 
 
-class _Records(Log[Json]):
+class _Records(Log[Record]):
     remedy = ""
-
-    def _decode(self, data: Json) -> Json:
-        _check(data)
-        return data
 
 
 class Answers(Log[Answer]):
@@ -214,8 +235,8 @@ class Answers(Log[Answer]):
         self._ids = {question.text: question.id for question in asked.questions}
         self._repeats = found.repeats
 
-    def _decode(self, data: Json) -> Answer:
-        answer = answer_of(data)
-        if (repeat := self._repeats.get(answer.call_id or "")) is None:
+    def _decode(self, line: bytes) -> Answer:
+        answer = answer_of(decode_line(line, Record), self._set, self._ids, self._repeats)
+        if answer.question not in self._ids:
             raise ValueError("aeb is still writing, and added this after the survey")
-        return replace(answer, set=self._set, question_id=self._ids[answer.question], repeat=repeat)
+        return answer

@@ -1,42 +1,36 @@
 """Records to JSON and back."""
 
 import json
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
+
+import msgspec
 
 from bench.records import Json
-
-if TYPE_CHECKING:
-    from cattrs import Converter
 
 T = TypeVar("T")
 
 
 def encode(record: object, indent: int | None = None) -> bytes:
     """ASCII only, so that a lone surrogate survives and no reader mistakes U+2028 for a line's end."""
-    return json.dumps(_converter().unstructure(record), indent=indent).encode() + b"\n"
+    return json.dumps(msgspec.to_builtins(record), indent=indent).encode() + b"\n"
 
 
 def decode(data: Json, kind: type[T]) -> T:
     """Raises ValueError for data that is not such a record. Fields that we do not know are passed over."""
     try:
-        return _converter().structure(data, kind)
-    except KeyError as error:
-        raise ValueError(f"the field {error} is missing") from None
-    except (AttributeError, TypeError) as error:
-        raise ValueError(str(error)) from None
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError:
+        return msgspec.convert(_without_nulls(data), kind)  # Other programs write null for what they leave out.
 
 
-def _text(value: Any, _: type) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    raise TypeError(f"{value!r} is not text")
+def decode_line(line: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(line, type=kind)
+    except ValueError:  # The quick way takes no lone surrogate, byte-order mark or needless null.
+        return decode(json.loads(line), kind)
 
 
-@cache
-def _converter() -> "Converter":
-    from cattrs import Converter
-
-    converter = Converter(detailed_validation=False)
-    converter.register_structure_hook(str, _text)
-    return converter
+def _without_nulls(data: Json) -> Json:
+    if isinstance(data, dict):
+        return {name: _without_nulls(value) for name, value in data.items() if value is not None}
+    return list(map(_without_nulls, data)) if isinstance(data, list) else data

@@ -120,11 +120,6 @@ def _records(value: Json, depth: int = 2) -> Iterator[Record]:
 class _Queries(Log[Record]):
     remedy = ""
 
-    def _decode(self, data: Json) -> Record:
-        if not isinstance(data, dict):
-            raise ValueError("not a query")
-        return data
-
 
 def _answer(response: Record, query: Record, set_name: str, scores: Record) -> Answer:
     query_id, system = _key(response)

@@ -14,7 +14,7 @@ from typing import BinaryIO, Generic, TypeVar
 
 from bench.errors import UserError, warn
 from bench.files import archives
-from bench.files.codec import decode, encode
+from bench.files.codec import decode_line, encode
 from bench.records import Json
 
 T = TypeVar("T")
@@ -47,11 +47,11 @@ class Log(Generic[T]):
         """Each record, after its offset. A damaged line costs only itself."""
         if not self.exists():
             return
-        with self._plain().open("rb") as file:
+        with self._plain().open("rb", buffering=2**20) as file:
             offset = 0
             for number, line in enumerate(file, 1):
                 try:
-                    if line.strip():
+                    if not line.isspace():
                         yield offset, self._parse(line)
                 except ValueError:
                     self._warn_of(number, line)
@@ -100,12 +100,12 @@ class Log(Generic[T]):
 
     def _parse(self, line: bytes) -> T:
         try:
-            return self._decode(json.loads(line))
+            return self._decode(line)
         except RecursionError:
             raise ValueError("nested too deeply") from None
 
-    def _decode(self, data: Json) -> T:
-        return decode(data, self._kind)
+    def _decode(self, line: bytes) -> T:
+        return decode_line(line, self._kind)
 
     def _warn_of(self, number: int, line: bytes) -> None:
         if number not in self._warned:

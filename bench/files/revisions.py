@@ -81,7 +81,7 @@ def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str,
         return _with_vars(plan, given)
     # An edit to the file's own vars counts, except where the run overrode them too.
     overridden = {name: plan.set.vars[name] for name in plan.given_vars}
-    edited = load_questions(path, {**overridden, **given}, defaults=plan.set.vars, layout=layout)
+    edited = load_questions(path, {**overridden, **given}, defaults=plan.set.vars, layout=layout) if file.vars else file
     brand = edited.brand if edited.vars == plan.set.vars else fill_brand(edited.brand, edited.vars)
     return replace(plan, set=replace(plan.set, brand=brand))
 

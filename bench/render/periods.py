@@ -53,13 +53,15 @@ def measurements(parts: Sequence[Part], order: Sequence[str], headlines: Sequenc
 
 
 def _pooled(period: str, parts: Sequence[Part], headlines: Sequence[Headline]) -> Measurement:
+    names = {each.metric.name for each in headlines}
+
     def usable(row: Row) -> bool:
-        return not row.failed and all(row.values[each.metric.name] is not Missing.UNGRADED for each in headlines)
+        return not row.failed and Missing.UNGRADED not in map(row.values.__getitem__, names)
 
     distinct: dict[tuple[str, str], Row] = {}
     for row in (row for part in parts for row in sorted(part.rows, key=lambda row: row.key)):
         twin = distinct.setdefault((row.key.question, row.call), row)
-        if usable(row) and not usable(twin):
+        if twin is not row and usable(row) and not usable(twin):
             distinct[row.key.question, row.call] = row
     rows = list(distinct.values()) if len(parts) == 1 else _renumbered(distinct.values())
 

@@ -1,6 +1,7 @@
 """A row is what is left of an answer once it is scored. Every number anywhere comes from rows."""
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -19,6 +20,36 @@ class Missing(Enum):
 
 Value = float | Missing
 
+# Among numbers, each kind of Missing is one that no metric can reach.
+CODES = {missing: -1e300 * number for number, missing in enumerate(Missing, 1)}
+LOWEST = -1e299
+_MISSING = {code: missing for missing, code in CODES.items()}
+_CODES_BY_ID = {id(missing): code for missing, code in CODES.items()}  # An Enum is slow to hash.
+
+
+class Values(Mapping[str, Value]):
+    """One answer's values by metric. They are packed, as a dict for each of 100,000 rows would fill the memory."""
+
+    __slots__ = ("columns", "numbers")
+
+    def __init__(self, columns: Mapping[str, int], numbers: "array[float]") -> None:
+        self.columns, self.numbers = columns, numbers
+
+    @classmethod
+    def of(cls, columns: Mapping[str, int], values: Iterable[Value]) -> "Values":
+        packed = [_CODES_BY_ID[id(value)] if isinstance(value, Missing) else value for value in values]
+        return cls(columns, array("d", packed))
+
+    def __getitem__(self, name: str) -> Value:
+        number = self.numbers[self.columns[name]]
+        return number if number > LOWEST else _MISSING[number]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
 
 class Place(NamedTuple):
     """Where an answer's line is, so that its text need not be held in memory."""
@@ -31,7 +62,7 @@ class Place(NamedTuple):
 class Row:
     key: Key
     slices: tuple[str, ...]
-    values: Mapping[str, Value]
+    values: Values
     facts: Mapping[str, tuple[str, ...]]  # What is counted but is no number: a grade, the kind of an error.
     at: Place
     call: str  # Equal for two rows that are one paid answer.

@@ -3,13 +3,14 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 
 from bench.files.stored import StoredRun
 from bench.records import Answer, Key, Question, Verdict, VerdictKey
-from bench.render.metrics.metric import Case, Context, Job
-from bench.render.rows import Place, Row
+from bench.render.metrics.metric import Case, Context, Job, Metric
+from bench.render.rows import Place, Row, Values
 
 
 @dataclass
@@ -34,13 +35,40 @@ class Bills:
 Spend = defaultdict[tuple[str, str], Bills]  # By provider and role.
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """What the folders that hold one set share."""
+def columns_of(metrics: Sequence[Metric]) -> dict[str, int]:
+    names = [each.name for each in metrics] + [each.divisor for each in metrics if each.per]
+    return {name: at for at, name in enumerate(names)}
 
-    jobs: Sequence[Job]
-    latest: Context
-    spend: Spend = field(default_factory=lambda: defaultdict(Bills))
+
+class Scorer:
+    """Turns the answers of one set into rows, whichever folder they are in."""
+
+    def __init__(self, jobs: Sequence[Job], latest: Context) -> None:
+        self.jobs, self.latest = jobs, latest
+        self.spend: Spend = defaultdict(Bills)
+        metrics = [metric for job in jobs for metric in job.metrics]
+        self._scores = [each.score for each in metrics] + [each.per for each in metrics if each.per]
+        self._columns = columns_of(metrics)
+        self._facts = [(fact.name, fact.find) for job in jobs for fact in job.facts]
+        # Rows share what they have in common, and do not each hold a copy.
+        self._slices = cache(self._slices_of)
+        self._shared: Callable[[tuple[str, ...]], tuple[str, ...]] = lru_cache(1024)(lambda words: words)
+
+    def row(self, case: Case, at: Place) -> Row:
+        answer, question = case.answer, case.question
+        return Row(
+            Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
+            self._slices(question.text, question.group),
+            Values.of(self._columns, [score(case) for score in self._scores]),
+            {name: found if found[1:] else self._shared(found) for name, find in self._facts if (found := find(case))},
+            at,
+            call=answer.call_id or f"{answer.asked_at} {answer.repeat}",
+            failed=answer.failed_at("provider"),
+            date=sys.intern(answer.asked_at[:10]),
+        )
+
+    def _slices_of(self, question: str, group: str) -> tuple[str, ...]:
+        return ("all", *(part for job in self.jobs for part in job.slices(question)), *[f"group:{group}"] * bool(group))
 
 
 class Folder:
@@ -78,7 +106,7 @@ class Folder:
                 continue
             _add_spend(scorer.spend, answer)
             if question := self._questions.get((answer.set, answer.question)):  # Else it was reworded or removed.
-                row = score(self._case(answer, question), scorer.jobs, Place(self.number, offset))
+                row = scorer.row(self._case(answer, question), Place(self.number, offset))
                 self.rows[answer.set, answer.provider][row.key] = row
 
     def _case(self, answer: Answer, question: Question) -> Case:
@@ -88,27 +116,8 @@ class Folder:
         return self._stored.verdicts.at(self._verdicts[key]) if key in self._verdicts else None
 
 
-def score(case: Case, jobs: Sequence[Job], at: Place) -> Row:
-    answer, question = case.answer, case.question
-    metrics = [metric for job in jobs for metric in job.metrics]
-    values = {metric.name: metric.score(case) for metric in metrics}
-    values.update((metric.divisor, metric.per(case)) for metric in metrics if metric.per)
-    group = [sys.intern(f"group:{question.group}")] if question.group else []
-    return Row(
-        # Rows share these strings with their set, and do not each hold a copy.
-        key=Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
-        slices=("all", *(part for job in jobs for part in job.slices(question.text)), *group),
-        values=values,
-        facts={fact.name: found for job in jobs for fact in job.facts if (found := fact.find(case))},
-        at=at,
-        call=answer.call_id or f"{answer.asked_at} {answer.repeat}",
-        failed=answer.failed_at("provider"),
-        date=sys.intern(answer.asked_at[:10]),
-    )
-
-
 def _add_spend(spend: Spend, answer: Answer) -> None:
     if answer.call_id and not answer.cached:
         spend[answer.provider, "provider"].add(answer.cost_usd, answer.call_id)
-    if answer.call_id and not answer.reader_cached:
+    if answer.call_id and answer.reader and not answer.reader_cached:
         spend[answer.provider, "reader"].add(answer.reader_cost_usd, answer.call_id, answer.answer, answer.cached)

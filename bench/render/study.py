@@ -1,8 +1,10 @@
 """All the given runs, scored, and arranged by set and provider."""
 
+import gc
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -70,12 +72,26 @@ def study(
         for identity, plan in plans.items()
     }
     scorers = {identity: Scorer(jobs_for(context), context) for identity, context in latest.items()}
-    folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
+    with _no_garbage_collection():
+        folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
+    for watch in filter(None, (context.watch for context in latest.values())):
+        watch.forget()
     sets = [plan.set for plan in plans.values()]
     scored = [
         _scored(_name(plan.set, sets), plan, scorers[identity], folders, order) for identity, plan in plans.items()
     ]
     return [each for each in scored if each.history]
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Rows hold no cycles and live to the end, so looking through them again and again would find nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _merged(versions: Sequence[SetPlan]) -> SetPlan:
@@ -103,7 +119,7 @@ def _scored(name: str, plan: SetPlan, scorer: Scorer, folders: Sequence[Folder],
     for folder in folders:
         for own in (own for own in folder.run.sets if own.set.identity == plan.set.identity):
             for provider in own.providers:
-                rows = list(folder.rows[own.set.name, provider].values())
+                rows = list(folder.rows.pop((own.set.name, provider), {}).values())
                 parts[provider].append(Part(Context(folder.run, own), rows))
     headlines = [headline for job in scorer.jobs for headline in job.headlines]
     history = {provider: measurements(parts[provider], order, headlines) for provider in sorted(parts)}

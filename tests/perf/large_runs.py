@@ -29,7 +29,7 @@ def write_visibility(folder, answers):
     (folder / "questions.yaml").write_text(json.dumps({**settings, "groups": groups}, indent=1))
     sentences = [" ".join(draw.choices(WORDS, k=18)).capitalize() + "." for _ in range(2000)]
     with (folder / "answers.jsonl").open("w") as file:
-        for group, question in ((group, question) for group in groups for question in groups[group]):
+        for group, question in [(name, text) for name in groups for text in groups[name]]:
             for engine, run in ((engine, run) for engine in ENGINES for run in range(1, REPEATS + 1)):
                 urls = [f"https://{site}/guides/{draw.randrange(200)}?utm_source=x" for site in draw.sample(SITES, 8)]
                 brand = draw.choice(["Acme Analytics", "Ledgerly", "Billfox"])

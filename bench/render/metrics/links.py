@@ -41,10 +41,10 @@ class Link(NamedTuple):
 
     @property
     def page(self) -> str:
-        return self.host + self.path + (f"?{self.query}" if self.query else "")
+        host, path, query = self
+        return f"{host}{path}?{query}" if query else host + path
 
 
-@lru_cache(maxsize=2**16)
 def parse_link(url: str) -> Link | None:
     """Without scheme, `www.`, port, fragment, tracking parameters or a last slash. None for what is no address."""
     found = _ADDRESS.match(url.strip()[:_LONGEST_URL])
@@ -55,9 +55,7 @@ def parse_link(url: str) -> Link | None:
         path = unquote(path)
     if "/." in path:
         path = posixpath.normpath(path)
-    if query:
-        query = "&".join(sorted([unquote(part) for part in query.split("&") if part and not _TRACKING.match(part)]))
-    return Link(_host(host), path.rstrip("/"), query)
+    return Link(_host(host), path.rstrip("/"), query and _query(query))
 
 
 def page_of(url: str) -> str:
@@ -68,9 +66,11 @@ def page_of(url: str) -> str:
 
 def cited_links(answer: Answer) -> list[Link]:
     """The distinct web pages that an answer cites: its cited sources, then the links in its text."""
-    urls = [source.url for source in answer.sources if source.cited] + linked_urls(answer.answer)
-    links = [parse_link(url) if url.startswith("https://") else _web_link(url) for url in urls]
-    return list(dict.fromkeys(filter(None, links)))
+    return list(dict.fromkeys(filter(None, map(web_link, cited_urls(answer)))))
+
+
+def cited_urls(answer: Answer) -> list[str]:
+    return [source.url for source in answer.sources if source.cited] + linked_urls(answer.answer)
 
 
 @lru_cache(maxsize=2**16)
@@ -133,10 +133,10 @@ def _bare_addresses(text: str, position: int, limit: int) -> Iterator[tuple[int,
             position = end
 
 
-def _web_link(url: str) -> Link | None:
+def web_link(url: str) -> Link | None:
     """A source without a scheme may as well be a local path, so it has to look like a site."""
-    link, url = parse_link(url), url.strip().lower()
-    if link is None or url.startswith(("http://", "https://", "//", "www.")):
+    link = parse_link(url)
+    if link is None or url.strip().lower().startswith(("http://", "https://", "//", "www.")):
         return link
     return link if _has_known_suffix(link.host) and (link.path or not link.host.endswith(_FILE_ENDINGS)) else None
 
@@ -150,6 +150,11 @@ def _is_within(link: Link, part: Link) -> bool:
     if not f"{link.path}/".casefold().startswith(f"{part.path}/".casefold()):
         return False
     return not part.query or set(part.query.split("&")) <= set(link.query.split("&"))
+
+
+@lru_cache(maxsize=2**10)
+def _query(query: str) -> str:
+    return "&".join(sorted([unquote(part) for part in query.split("&") if part and not _TRACKING.match(part)]))
 
 
 @lru_cache(maxsize=2**14)

@@ -10,13 +10,13 @@ from bench.records import RULES, Answer, Question, Run, SetPlan, Verdict, Verdic
 from bench.render.metrics.sightings import Watch
 from bench.render.rows import Value
 from bench.render.stats import estimates
-from bench.render.stats.estimates import ByQuestion, Interval
+from bench.render.stats.estimates import Interval, Sample
 
 T = TypeVar("T")
 
 Unit = Literal["rate", "ms", "usd", "number", "count"]
 FindSpans = Callable[[str], Sequence[tuple[int, int]]]
-Estimator = Callable[[ByQuestion], Interval]
+Estimator = Callable[[Sample], Interval]
 
 RATE: Estimator = estimates.rate
 MEAN: Estimator = estimates.mean
@@ -61,8 +61,7 @@ class Case:
         """Work that several metrics need, done for the first of them."""
         if derive not in self._derived:
             self._derived[derive] = derive(self)
-        derived: T = self._derived[derive]
-        return derived
+        return self._derived[derive]  # type: ignore[no-any-return]
 
 
 def _current_verdicts(case: Case) -> dict[str, Verdict]:

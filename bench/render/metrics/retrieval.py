@@ -1,7 +1,7 @@
 """Why did it miss? Whether a search found the answer, and whether it found the benchmark itself."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
 
 from bench.records import NO_READER
 from bench.render.metrics import rules
@@ -59,21 +59,19 @@ def missed(case: Case, why: str) -> Value:
 def leak(case: Case) -> int | None:
     """The number of the first source that is the benchmark's own data, or has the question beside its answer."""
     data_pages, references = case.context.plan.set.data_pages, case.question.references
-    asked = _word_for_word(case.question.text)
+    words = re.findall(r"\w+", case.question.text.lower())
     for number, source in enumerate(case.answer.sources, 1):
         text = f"{source.title}\n\n{source.text}"
         if any(page in source.url.lower() for page in data_pages):
             return number
-        if asked.search(text.lower()) and rules.holds(text, references):
+        if _word_for_word(words, text.lower()) and rules.holds(text, references):
             return number
     return None
 
 
-@lru_cache(maxsize=256)
-def _word_for_word(question: str) -> re.Pattern[str]:
-    return re.compile(
-        r"\W+".join(re.findall(r"\w+", question.lower())) + r"\b" if re.search(r"\w", question) else "(?!)"
-    )
+def _word_for_word(words: list[str], text: str) -> bool:
+    # The pattern is slow to compile, and few pages have even all the words.
+    return bool(words and all(word in text for word in words) and re.search(r"\W+".join(words) + r"\b", text))
 
 
 def leaked(case: Case) -> Value:

@@ -1,13 +1,15 @@
 """Where a brand and its rivals turn up in an answer."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from bench.files.variables import fill_brand
 from bench.mentions import Terms, stale_spans, visible_text
 from bench.records import Answer, Brand, QuestionSet, Term
-from bench.render.metrics.links import Domains, Link, cited_links, parse_link, site_of
+from bench.render.metrics.links import Domains, cited_urls, site_of, web_link
 
 Span = tuple[int, int]
 
@@ -18,15 +20,20 @@ class Rival(NamedTuple):
     domains: Domains
 
 
+class Citation(NamedTuple):
+    page: str
+    site: str
+    ours: bool
+    rivals: tuple[str, ...]  # Those whose page it is.
+
+
 @dataclass(slots=True)
 class Sighting:
-    text: str  # As a reader sees it.
+    text: str  # As a reader sees it. Empty where it can name no brand.
     mentions: list[Span]
     stale: list[tuple[str, Span]]
     named: list[str | None]  # The brands in the order in which they are first named; None is ours.
-    links: list[Link]
-    ours: list[Link]
-    sites: list[str]  # The other sites that are cited, in order.
+    citations: Sequence[Citation]
     position: int | None
 
 
@@ -38,11 +45,13 @@ class Watch:
         self.terms, self.ours = Terms(brand.brand_terms), Domains(brand.ours)
         self.markers = {marker: Terms([Term(marker)]) for marker in brand.stale_markers}
         self.rivals = [Rival(each.name, Terms(each.terms), Domains(each.domains)) for each in brand.competitors]
+        self._anyone = Terms([*brand.brand_terms, *(term for each in brand.competitors for term in each.terms)])
         hosts = [link.host for link in self.ours.links if not link.path]
         # With no terms, the domain's own name is all that tells a branded question.
         names = brand.brand_terms or [Term(site_of(host).partition(".")[0]) for host in hosts]
         self._in_questions = Terms([*names, *(Term(link.page) for link in self.ours.links)])
         self.slices = cache(self._slices)
+        self._citation = lru_cache(2**16)(self._cite)
 
     def _slices(self, question: str) -> tuple[str, ...]:
         return ("branded",) if self._in_questions.found_in(question) else ("unbranded",)
@@ -55,27 +64,33 @@ class Watch:
         return next(found, None) if self.slices(question) == ("unbranded",) else None
 
     def look(self, answer: Answer) -> Sighting:
-        text, links = visible_text(answer.answer), cited_links(answer)
+        citations = list(dict.fromkeys(filter(None, map(self._citation, cited_urls(answer)))))
+        first = next((at for at, each in enumerate(citations) if each.ours), None)
+        position = None if first is None else len({each.site for each in citations[:first]}) + 1
+        if not self._anyone.may_be_in(answer.answer):
+            return Sighting("", [], [], [], citations, position)
+        text = visible_text(answer.answer)
         mentions = self.terms.spans(text)
         markers = self.markers.items() if mentions else ()
         stale = [(marker, span) for marker, terms in markers for span in stale_spans(text, mentions, terms)[:1]]
         firsts: list[tuple[int, str | None]] = [(mentions[0][0], None)] if mentions else []
         firsts += [(spans[0][0], rival.name) for rival in self.rivals if (spans := rival.terms.spans(text))]
-        ours: list[Link] = []
-        sites: dict[str, None] = {}
-        position = None
-        for link in links:
-            if self.ours.covers(link):
-                ours.append(link)
-                position = position or len(sites) + 1
-            else:
-                sites[site_of(link.host)] = None
         named = [name for _, name in sorted(firsts, key=lambda first: first[0])]
-        return Sighting(text, mentions, stale, named, links, ours, list(sites), position)
+        return Sighting(text, mentions, stale, named, citations, position)
+
+    def _cite(self, url: str) -> Citation | None:
+        if (link := web_link(url)) is None:
+            return None
+        owners = tuple([rival.name for rival in self.rivals if rival.domains.covers(link)])
+        return Citation(sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners)
+
+    def forget(self) -> None:
+        """Give back the memory of the addresses seen, once the bulk of the answers is scored."""
+        self._citation.cache_clear()
 
     def retrieved(self, answer: Answer) -> bool:
-        uncited = (parse_link(source.url) for source in answer.sources if not source.cited)
-        return any(link and self.ours.covers(link) for link in uncited)
+        uncited = [self._citation(source.url) for source in answer.sources if not source.cited]
+        return bool(uncited) and any(citation.ours for citation in uncited if citation)
 
 
 def watch_of(questions: QuestionSet) -> Watch | None:

@@ -1,14 +1,13 @@
 """Do the answers cite and mention us, and whom instead?"""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from bench.mentions import sentence_around
 from bench.records import NO_OVERVIEW, NO_READER, SOURCES_MISSING, STANCE
 from bench.render.metrics import stance
-from bench.render.metrics.links import Domains, site_of
 from bench.render.metrics.metric import MEAN, RATE, Case, Context, Fact, Headline, Job, Metric, Remark
 from bench.render.metrics.sightings import Rival, Sighting, Watch
 from bench.render.rows import Missing, Value
@@ -36,19 +35,15 @@ def in_text(case: Case) -> Sighting | Missing:
     return Missing.NOT_APPLICABLE if case.answer.reader == NO_READER else case.once(sighting)
 
 
-def cites(case: Case, domains: Domains) -> Value:
+def cites(case: Case, rival: Rival | None = None) -> Value:
     seen = case.once(sighting)
     if isinstance(seen, Missing):
         return seen
-    if not domains.links:
+    if not (rival.domains if rival else watch(case).ours).links:
         return Missing.NOT_APPLICABLE
-    if seen.ours if domains is watch(case).ours else any(map(domains.covers, seen.links)):
+    if any(rival.name in each.rivals for each in seen.citations) if rival else seen.position:
         return 1.0
     return Missing.UNKNOWN if SOURCES_MISSING in case.answer.flags else 0.0
-
-
-def cited(case: Case) -> Value:
-    return cites(case, watch(case).ours)
 
 
 def names(case: Case, rival: str | None = None) -> Value:
@@ -77,7 +72,7 @@ def position(case: Case) -> Value:
 
 
 def retrieved_not_cited(case: Case) -> Value:
-    value = cited(case)
+    value = cites(case)
     return value if isinstance(value, Missing) else float(not value and watch(case).retrieved(case.answer))
 
 
@@ -100,17 +95,12 @@ def unsearched(case: Case) -> Value:
     return seen if isinstance(seen, Missing) else Missing.UNKNOWN if searched is None else float(not searched)
 
 
-def found(find: Callable[[Case, Sighting], Iterable[str]]) -> Callable[[Case], tuple[str, ...]]:
-    def distinct(case: Case) -> tuple[str, ...]:
+def found(find: Callable[[Sighting], Sequence[str]]) -> Callable[[Case], tuple[str, ...]]:
+    def words(case: Case) -> tuple[str, ...]:
         seen = case.once(sighting)
-        return () if isinstance(seen, Missing) else tuple(dict.fromkeys(map(sys.intern, find(case, seen))))
+        return () if isinstance(seen, Missing) else tuple(find(seen))
 
-    return distinct
-
-
-def rival_sites(case: Case, seen: Sighting) -> Iterator[str]:
-    for rival in watch(case).rivals:
-        yield from (site_of(link.host) for link in seen.links if rival.domains.covers(link))
+    return words
 
 
 def remarks(case: Case) -> list[Remark]:
@@ -118,9 +108,9 @@ def remarks(case: Case) -> list[Remark]:
     if isinstance(seen, Missing):
         return []
     said = []
-    if seen.ours:
+    if seen.position:
         said.append(Remark("cited", "good", f"At position {seen.position}."))
-    elif cited(case) == 0:
+    elif cites(case) == 0:
         said.append(Remark("retrieved but not cited" if watch(case).retrieved(case.answer) else "not cited", "bad"))
     if names(case) == 1:
         sentences = dict.fromkeys(sentence_around(seen.text, *span) for span in seen.mentions[:MOST_SENTENCES])
@@ -139,7 +129,7 @@ CITED = Metric(
     "The share of answers that cite or link to a page of ours.",
     "rate",
     RATE,
-    cited,
+    cites,
     words=("not cited", "cited"),
 )
 MENTIONED = Metric(
@@ -209,12 +199,12 @@ SHARE_OF_VOICE = Metric(
 )
 FACTS = (
     Fact("stale", stale_markers, "label"),
-    Fact("sites", found(lambda case, seen: seen.sites), "site"),
-    Fact("rival_sites", found(rival_sites), "site"),
-    Fact("rivals", found(lambda case, seen: filter(None, seen.named)), "label"),
-    Fact("pages", found(lambda case, seen: (link.page for link in seen.links if link not in seen.ours))),
-    Fact("our_pages", found(lambda case, seen: (link.page for link in seen.ours))),
-    Fact("queries", found(lambda case, seen: case.answer.queries)),
+    Fact("sites", found(lambda seen: list({each.site: None for each in seen.citations if not each.ours})), "site"),
+    Fact("rival_sites", found(lambda seen: [each.site for each in seen.citations if each.rivals]), "site"),
+    Fact("rivals", found(lambda seen: [name for name in seen.named if name]), "label"),
+    Fact("pages", found(lambda seen: [each.page for each in seen.citations if not each.ours])),
+    Fact("our_pages", found(lambda seen: [each.page for each in seen.citations if each.ours])),
+    Fact("queries", lambda case: case.answer.queries and tuple(dict.fromkeys(map(sys.intern, case.answer.queries)))),
 )
 
 
@@ -222,7 +212,7 @@ def of_rival(rival: Rival) -> Iterator[Metric]:
     """Our own metrics, on the same answers."""
     for metric, score in (
         (MENTIONED, partial(names, rival=rival.name)),
-        (CITED, partial(cites, domains=rival.domains)),
+        (CITED, partial(cites, rival=rival)),
         (SHARE_OF_VOICE, partial(names, rival=rival.name)),
         (NAMED_FIRST, partial(names_first, rival=rival.name)),
     ):

@@ -10,7 +10,7 @@ from bench.render.metrics.operations import ERROR_RATE
 from bench.render.report import wording
 from bench.render.report.model import Cell
 from bench.render.rows import Row
-from bench.render.stats.results import Comparison, Estimate, compare, estimate, leader
+from bench.render.stats.results import Comparison, Estimate, compare, estimates, leader
 from bench.render.study import ScoredSet
 
 MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
@@ -33,20 +33,22 @@ class Board:
         self.groups = [part.removeprefix("group:") for part in self.slices if part.startswith("group:")]
         self.numbers = {question.text: number for number, question in enumerate(scored.plan.set.questions, 1)}
         self.worded = [metric for metric in scored.metrics if any(metric.words)]
-        self._estimates: dict[tuple[str, str | None, str], Estimate] = {}
+        self._estimates: dict[tuple[str | None, str], dict[str, Estimate]] = {}
         self._comparisons: dict[tuple[str, str], list[Comparison]] = {}
 
     def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
         """No provider means all together."""
         first, *others = part.split(BOTH)
         rows = self._rows.get((provider, first), [])
-        return [row for row in rows if all(other in row.slices for other in others)] if others else rows
+        for other in others:
+            rows = [row for row in rows if other in row.slices]
+        return rows
 
     def estimate(self, metric: Metric, provider: str | None = None, part: str = "all") -> Estimate:
-        key = metric.name, provider, part
-        if key not in self._estimates:
-            self._estimates[key] = estimate(self.rows(provider, part), metric)
-        return self._estimates[key]
+        known = self._estimates.setdefault((provider, part), {})
+        if metric.name not in known:  # A whole slice goes into the summary with every metric.
+            known |= estimates(self.rows(provider, part), [metric] if BOTH in part else self.set.metrics)
+        return known[metric.name]
 
     def comparisons(self, headline: Headline) -> list[Comparison]:
         key = headline.metric.name, headline.slice

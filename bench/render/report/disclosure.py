@@ -25,8 +25,8 @@ from bench.render.metrics.links import parse_link
 from bench.render.metrics.metric import Context, Job, Metric, Remark
 from bench.render.periods import Measurement
 from bench.render.report.aliases import Aliases, Policy
-from bench.render.rows import Row
-from bench.render.scoring import Bills
+from bench.render.rows import Row, Values
+from bench.render.scoring import Bills, columns_of
 from bench.render.study import Evidence, ScoredSet
 
 WITHHELD = "withheld"
@@ -69,8 +69,7 @@ class Veil:
         self._providers = _distinctly(aliases.provider, scored.history)
         self._periods = _distinctly(aliases.text, scored.periods)
         self._metrics = {metric.name: self._metric(metric) for metric in scored.metrics}
-        self._columns = {old.name: self._metrics[old.name].name for old in scored.metrics}
-        self._columns |= {old.divisor: self._metrics[old.name].divisor for old in scored.metrics if old.per}
+        self._columns = columns_of(list(self._metrics.values()))
         shown: dict[str, Callable[[str], str]] = {"label": aliases.text, "model": aliases.model}
         shown |= {} if self._protected else {"site": aliases.site}
         self._facts = {fact.name: shown[fact.kind] for job in scored.jobs for fact in job.facts if fact.kind in shown}
@@ -144,7 +143,7 @@ class Veil:
             slices=tuple(
                 f"group:{self._groups[part[6:]]}" if part.startswith("group:") else part for part in row.slices
             ),
-            values={self._columns[name]: value for name, value in row.values.items()},
+            values=Values(self._columns, row.values.numbers),
             facts={name: tuple(map(show, row.facts[name])) for name, show in self._facts.items() if name in row.facts},
             at=row.at,
             call=row.call,

@@ -12,7 +12,7 @@ from bench.render.report.leaderboard import PROVIDER
 from bench.render.report.method import changes
 from bench.render.report.model import Block, Cell, Column, HistoryChart, Note, Point, Section, Table, Trend
 from bench.render.rows import Row
-from bench.render.stats.results import Comparison, Estimate, compare, estimate
+from bench.render.stats.results import Comparison, Estimate, compare, estimates
 
 MOST_PERIODS, MOST_COLUMNS = 26, 8  # The latest ones are drawn, and listed.
 
@@ -24,8 +24,8 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     }
     if not histories:
         return
-    estimates = {name: _on_common_questions(history, headline) for name, history in histories.items()}
-    periods = [period for period in board.set.periods if any(period in each for each in estimates.values())]
+    figures = {name: _on_common_questions(history, headline) for name, history in histories.items()}
+    periods = [period for period in board.set.periods if any(period in each for each in figures.values())]
     periods = periods[-MOST_PERIODS:]
     moves = _latest_moves(histories, headline)
     changed = {
@@ -41,7 +41,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
             ),
             gap_cell(moves[name], metric, found[histories[name][-1].period].questions),
         ]
-        for name, found in estimates.items()
+        for name, found in figures.items()
     ]
     caption = (
         f"{metric.label} on the questions that all of a provider's periods have in common. "
@@ -56,7 +56,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     ]
     trends = [
         Trend(name, [point for point in _points(found, headline) if point.label in periods], list(changed[name]))
-        for name, found in estimates.items()
+        for name, found in figures.items()
     ]
     blocks: list[Block] = [
         Table(caption, columns, rows),
@@ -78,9 +78,12 @@ def _rows(measurement: Measurement, headline: Headline) -> list[Row]:
 
 
 def _on_common_questions(history: Sequence[Measurement], headline: Headline) -> dict[str, Estimate]:
+    metric = headline.metric
     common = set.intersection(*({row.key.question for row in each.rows} for each in history))
     return {
-        each.period: estimate([row for row in _rows(each, headline) if row.key.question in common], headline.metric)
+        each.period: estimates([row for row in _rows(each, headline) if row.key.question in common], [metric])[
+            metric.name
+        ]
         for each in history
     }
 
@@ -99,7 +102,7 @@ def without_replays(*sides: Sequence[Row]) -> list[list[Row]]:
     return [[row for row in side if row.call not in shared] for side in sides]
 
 
-def _points(estimates: dict[str, Estimate], headline: Headline) -> list[Point]:
+def _points(figures: dict[str, Estimate], headline: Headline) -> list[Point]:
     return [
         Point(
             period,
@@ -108,6 +111,6 @@ def _points(estimates: dict[str, Estimate], headline: Headline) -> list[Point]:
             each.high,
             wording.quantity(each.value, headline.metric.unit, each.questions),
         )
-        for period, each in estimates.items()
+        for period, each in figures.items()
         if each.value is not None
     ]

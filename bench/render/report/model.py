@@ -193,7 +193,7 @@ class Chapter:
 @dataclass(frozen=True)
 class Sheet:
     columns: Sequence[str]
-    rows: Callable[[], Iterator[dict[str, str | float | None]]]
+    rows: Callable[[], Iterator[Sequence[str | float | None]]]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """What to do next: who is cited, where we are missing, and what has moved."""
 
-from collections import Counter, defaultdict
+import heapq
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from bench.render.metrics.metric import Headline
@@ -12,7 +14,7 @@ from bench.render.report.history import without_replays
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import Cell, Column, Section, Table
 from bench.render.rows import Missing, Row
-from bench.render.stats.estimates import rate
+from bench.render.stats.estimates import Sample, rate
 from bench.render.stats.results import by_question
 
 MOST_LISTED, MOST_QUESTIONS = 10, 30
@@ -53,23 +55,28 @@ def sections(board: Board, headline: Headline) -> Iterator[Section]:
 
 
 def most_common(rows: Sequence[Row], fact: str) -> list[str]:
-    counts = Counter(value for row in rows for value in row.facts.get(fact, ()))
-    return sorted(counts, key=lambda value: (-counts[value], value))[:MOST_LISTED]
+    counts = Counter(chain.from_iterable([row.facts.get(fact, ()) for row in rows]))
+    return heapq.nsmallest(MOST_LISTED, counts, key=lambda value: (-counts[value], value))
 
 
 def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> Iterator[Table]:
     rivals = {site for row in rows for site in row.facts.get("rival_sites", ())}
-    questions = defaultdict(list)
+    answers = Counter(row.key.question for row in rows)
+    hits = {value: Counter[str]() for value in most_common(rows, listing.fact)}
     for row in rows:
-        questions[row.key.question].append(row.facts.get(listing.fact, ()))
+        for value in hits.keys() & row.facts.get(listing.fact, ()):
+            hits[value][row.key.question] += 1
     lines = []
-    for value in most_common(rows, listing.fact):
-        hits = [[float(value in values) for values in answers] for answers in questions.values()]
-        share = rate(hits)
-        spread = wording.interval(share.low, share.high, "rate", len(hits))
-        name = Cell(value, "a competitor's" * (value in rivals))
-        count = count_cell(int(sum(map(sum, hits))), board.link(None, part))
-        lines.append([name, count, Cell(wording.percent(share.value, len(hits)), spread, value=share.value)])
+    for value, found in hits.items():
+        share = rate(
+            Sample([found.get(question, 0) / count for question, count in answers.items()], list(answers.values()))
+        )
+        spread = wording.interval(share.low, share.high, "rate", len(answers))
+        name, count = (
+            Cell(value, "a competitor's" * (value in rivals)),
+            count_cell(found.total(), board.link(None, part)),
+        )
+        lines.append([name, count, Cell(wording.percent(share.value, len(answers)), spread, value=share.value)])
     columns = [Column(listing.heading, numeric=False, names_row=True), Column("Answers"), Column("Share")]
     if lines:
         yield Table(listing.caption.format(part), columns, lines)

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import chain
 from statistics import StatisticsError, correlation, fmean
 from typing import NamedTuple
 
@@ -18,26 +19,39 @@ class Interval(NamedTuple):
     high: float | None = None
 
 
-def rate(hits: ByQuestion) -> Interval:
+class Sample(NamedTuple):
+    """The valid answers of some questions."""
+
+    means: Sequence[float]  # Of each question.
+    counts: Sequence[int]  # Of its answers.
+    values: Sequence[float] = ()  # Of all the answers, in rising order. Only a quantile needs them.
+
+    @classmethod
+    def of(cls, values: ByQuestion) -> "Sample":
+        return cls(list(map(fmean, values)), list(map(len, values)), sorted(chain.from_iterable(values)))
+
+
+def rate(hits: Sample | ByQuestion) -> Interval:
     """Wilson's interval on an effective sample size, which lies between the questions and the answers."""
-    p, size = fmean(map(fmean, hits)), effective_size(hits)
+    hits = _sample(hits)
+    p, size = fmean(hits.means), effective_size(hits)
     centre = p + Z**2 / (2 * size)
     half = Z * math.sqrt(p * (1 - p) / size + Z**2 / (4 * size**2))
     scale = 1 + Z**2 / size
     return Interval(p, max(0.0, min(p, (centre - half) / scale)), min(1.0, max(p, (centre + half) / scale)))
 
 
-def effective_size(hits: ByQuestion) -> float:
-    means = [fmean(values) for values in hits]
+def effective_size(hits: Sample | ByQuestion) -> float:
+    means, counts, _ = _sample(hits)
     n, p = len(means), fmean(means)
-    if_independent = n**2 / math.fsum(1 / len(values) for values in hits)
+    if_independent = n**2 / math.fsum([1 / count for count in counts])
     # The halves pull the size towards n when hits are too few to show how alike the repeats are.
     return min(if_independent, n * (n * p * (1 - p) + 0.5) / (sum_of_squares(means) + 0.5))
 
 
-def mean(values: ByQuestion) -> Interval:
+def mean(values: Sample | ByQuestion) -> Interval:
     """Student's interval on the questions' means."""
-    means = [fmean(of_question) for of_question in values]
+    means = _sample(values).means
     n, centre = len(means), fmean(means)
     if n < 2:
         return Interval(centre)
@@ -45,40 +59,44 @@ def mean(values: ByQuestion) -> Interval:
     return Interval(centre, centre - half, centre + half)
 
 
-def quantile(values: ByQuestion, share: float) -> Interval:
+def quantile(values: Sample | ByQuestion, share: float) -> Interval:
     """Between two order statistics, whatever the distribution. Too few values leave a bound unknown."""
-    import numpy as np
     from scipy.special import bdtr
 
-    ordered = sorted(value for of_question in values for value in of_question)
+    ordered = _sample(values).values
     n = len(ordered)
-    at_most = bdtr(np.arange(n), n, share)  # The chance that at most so many values lie below the true quantile.
-    low, high = int(np.searchsorted(at_most, 0.025, side="right")) - 1, int(np.searchsorted(at_most, 0.975))
-    return Interval(
-        float(np.quantile(ordered, share)),
-        ordered[low] if low >= 0 else None,
-        ordered[high] if high < n else None,
-    )
+
+    def at_most(count: int) -> float:
+        """The chance that at most so many values lie below the true quantile."""
+        return float(bdtr(count, n, share))
+
+    low, high = bisect_right(range(n), 0.025, key=at_most) - 1, bisect_left(range(n), 0.975, key=at_most)
+    below, beyond = divmod(share * (n - 1), 1)
+    lower, upper = ordered[int(below)], ordered[min(int(below) + 1, n - 1)]
+    bounds = (float(ordered[at]) if 0 <= at < n else None for at in (low, high))
+    return Interval(float(lower + beyond * (upper - lower)), *bounds)
 
 
-def ratio(above: ByQuestion, below: ByQuestion) -> Interval | None:
+def ratio(above: Sample, below: Sample) -> Interval | None:
     """A seeded bootstrap over questions. It gives no interval where either side rests on fewer than five."""
     import numpy as np
 
     # Resampling the distinct pairs by their counts is quick, and does not depend on the questions' order.
-    pairs, counts = np.unique([list(map(fmean, above)), list(map(fmean, below))], axis=1, return_counts=True)
+    pairs, counts = np.unique([above.means, below.means], axis=1, return_counts=True)
     top, bottom = (math.fsum(side * counts) for side in pairs)
     if not bottom:
         return None
     if min((pairs != 0) @ counts) < 5:
         return Interval(top / bottom)
-    random = np.random.RandomState(0)  # Unlike a Generator, it gives the same draws in every version.
-    sums = np.hstack(
-        [pairs @ random.multinomial(len(above), counts / len(above), 100).T for _ in range(RESAMPLES // 100)]
-    )
+    random, n = np.random.RandomState(0), len(above.means)  # Unlike a Generator, it draws alike in every version.
+    sums = np.hstack([pairs @ random.multinomial(n, counts / n, 100).T for _ in range(RESAMPLES // 100)])
     sums = sums[:, sums[1] != 0]
     low, high = np.quantile(sums[0] / sums[1], [0.025, 0.975]).round(12).tolist()
     return Interval(top / bottom, low, high)
+
+
+def _sample(values: Sample | ByQuestion) -> Sample:
+    return values if isinstance(values, Sample) else Sample.of(values)
 
 
 def rank_correlation(pairs: Sequence[tuple[float, float]], questions: int) -> Interval | None:
@@ -100,7 +118,7 @@ def rank_correlation(pairs: Sequence[tuple[float, float]], questions: int) -> In
 
 def sum_of_squares(values: Sequence[float]) -> float:
     centre = fmean(values)
-    return math.fsum((value - centre) ** 2 for value in values)
+    return math.fsum([(value - centre) * (value - centre) for value in values])
 
 
 def t_quantile(share: float, degrees: int) -> float:

@@ -1,14 +1,14 @@
 """From rows to results and comparisons. Errors and ungraded answers are counted here, once for every metric."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, count
 from statistics import fmean
 
 from bench.render.metrics.metric import RATE, Metric
-from bench.render.rows import Missing, Row
-from bench.render.stats.estimates import ratio
+from bench.render.rows import CODES, LOWEST, Missing, Row
+from bench.render.stats.estimates import Sample, ratio
 from bench.render.stats.paired import holm, paired
 
 
@@ -40,37 +40,54 @@ class Comparison:
         return Comparison(self.b, self.a, difference, low, high, self.p, self.questions, self.clear)
 
 
-def by_question(rows: Iterable[Row], name: str) -> dict[str, list[float]]:
+def by_question(rows: Sequence[Row], name: str) -> dict[str, list[float]]:
     values = defaultdict(list)
+    column = rows[0].values.columns[name] if rows else 0
     for row in rows:
-        value = row.values[name]
-        if not isinstance(value, Missing):
+        if (value := row.values.numbers[column]) > LOWEST:
             values[row.key.question].append(value)
     return values
 
 
-def estimate(rows: Sequence[Row], metric: Metric) -> Estimate:
-    values = list(by_question(rows, metric.name).values())
-    found = None
-    if values:
-        found = (
-            ratio(values, list(by_question(rows, metric.divisor).values())) if metric.per else metric.estimator(values)
+def estimates(rows: Sequence[Row], metrics: Sequence[Metric]) -> dict[str, Estimate]:
+    """All at once, since laying the rows out as a matrix is most of the work."""
+    import numpy as np
+
+    if not rows:
+        return dict.fromkeys((metric.name for metric in metrics), Estimate(None, None, None, 0, 0, 0, 0))
+    columns, numbering = rows[0].values.columns, defaultdict[str, int](count().__next__)
+    matrix = np.frombuffer(b"".join([row.values.numbers for row in rows])).reshape(len(rows), -1)
+    questions = np.array([numbering[row.key.question] for row in rows])
+    errors = sum([row.failed for row in rows])
+
+    def sample(name: str) -> Sample:
+        column = matrix[:, columns[name]]
+        valid = np.flatnonzero(column > LOWEST)
+        valid = valid[np.argsort(column[valid])]  # Summed in order of size, so that the rows' order cannot matter.
+        counts, sums = np.bincount(questions[valid]), np.bincount(questions[valid], column[valid])
+        answered = counts > 0
+        return Sample((sums[answered] / counts[answered]).tolist(), counts[answered].tolist(), column[valid].data)
+
+    def estimate(metric: Metric) -> Estimate:
+        valid, found = sample(metric.name), None
+        if valid.means:
+            found = ratio(valid, sample(metric.divisor)) if metric.per else metric.estimator(valid)
+        value, low, high = found or (None, None, None)
+        missing = (matrix[:, columns[metric.name]] == CODES[why] for why in (Missing.UNGRADED, Missing.UNKNOWN))
+        return Estimate(
+            value,
+            None if low is None else max(low, metric.limits[0]),
+            None if high is None else min(high, metric.limits[1]),
+            len(valid.means),
+            len(valid.values),
+            errors,
+            *(int(each.sum()) for each in missing),
         )
-    value, low, high = found or (None, None, None)
-    column = [row.values[metric.name] for row in rows]
-    return Estimate(
-        value,
-        None if low is None else max(low, metric.limits[0]),
-        None if high is None else min(high, metric.limits[1]),
-        questions=len(values),
-        answers=sum(map(len, values)),
-        errors=sum(row.failed for row in rows),
-        ungraded=column.count(Missing.UNGRADED),
-        unknown=column.count(Missing.UNKNOWN),
-    )
+
+    return {metric.name: estimate(metric) for metric in metrics}
 
 
-def question_means(rows: Iterable[Row], metric: Metric) -> dict[str, float]:
+def question_means(rows: Sequence[Row], metric: Metric) -> dict[str, float]:
     return {question: fmean(values) for question, values in by_question(rows, metric.name).items()}
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from bench.files.output import File
 from bench.records import FORMAT
@@ -16,7 +17,7 @@ def files(report: Report) -> Iterator[File]:
     sheet = report.scores
     yield (
         "scores.csv",
-        spreadsheet(sheet.columns, ([row.get(name) for name in sheet.columns] for row in sheet.rows())),
+        spreadsheet(sheet.columns, sheet.rows()),
     )
 
 
@@ -42,6 +43,7 @@ def spreadsheet(columns: Sequence[str], rows: Iterable[Sequence[str | float | No
     yield from map(written, rows)
 
 
+@lru_cache(maxsize=1024)  # Most cells repeat one just above.
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
         text = without_controls(value)
