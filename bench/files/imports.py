@@ -45,7 +45,8 @@ def added(so_far: Addition, folder: RunFolder, batch: Batch, offered: SetPlan, n
     into = run.plan_of(offered.set.name) or replace(offered, set=replace(offered.set, questions=()))
     answered = {row.answer.question for row in placed}
     known = [*(each for each in offered.set.questions if each.text in answered), *into.set.questions]
-    questions = _questions(known, (row.answer for row in placed if row.answer.call_id not in stored))
+    protected = into.set.protected or batch.protected
+    questions = _questions(known, (row.answer for row in placed if row.answer.call_id not in stored), protected)
     answers = [_dated_and_labelled(row.answer, questions[row.answer.question], now) for row in placed]
     # Scores may follow their answers, in a later import.
     judged = {verdict.key for _, verdict in folder.verdicts}
@@ -53,7 +54,7 @@ def added(so_far: Addition, folder: RunFolder, batch: Batch, offered: SetPlan, n
     verdicts = [verdict for verdict in tied if verdict.key not in judged]
     plan = replace(
         into,
-        set=replace(into.set, questions=tuple(questions.values()), protected=into.set.protected or batch.protected),
+        set=replace(into.set, questions=tuple(questions.values()), protected=protected),
         providers=tuple(dict.fromkeys([*into.providers, *(answer.provider for answer in answers)])),
         repeats=max(into.repeats, *(answer.repeat for answer in answers)),
         gradings=tuple(dict.fromkeys([*into.gradings, *(Grading(each.metric, each.judge) for each in verdicts)])),
@@ -107,7 +108,7 @@ def _with_pages(plan: SetPlan, batch: Batch) -> SetPlan:
     return replace(plan, set=replace(plan.set, brand=replace(plan.set.brand, ours=ours)))
 
 
-def _questions(known: Iterable[Question], answers: Iterable[Answer]) -> dict[str, Question]:
+def _questions(known: Iterable[Question], answers: Iterable[Answer], protected: bool) -> dict[str, Question]:
     """Rows often give a question's reference or group only once, so all its rows are pooled."""
     questions = {question.text: question for question in known}
     disputed = []
@@ -120,7 +121,8 @@ def _questions(known: Iterable[Question], answers: Iterable[Answer]) -> dict[str
             old, id=old.id or answer.question_id, group=old.group or answer.group, references=references
         )
     if disputed:
-        warn(f"Rows give different references for '{excerpt(disputed[0])}'. Where they differ, any one counts.")
+        which = "a question" if protected else f"'{excerpt(disputed[0])}'"
+        warn(f"Rows give different references for {which}. Where they differ, any one counts.")
     return {text: replace(each, id=each.id or digest(text)[:ID_LENGTH]) for text, each in questions.items()}
 
 

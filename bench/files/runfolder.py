@@ -26,9 +26,8 @@ class RunFolder:
 
     def load(self) -> Run | None:
         """The folder's run; None where there is none yet."""
+        self._refuse_stray_answers()
         if not self.has_run():
-            if self.answers.exists():
-                raise UserError(f"{self.path} has answers.jsonl but no run.json. Restore it, or use another folder.")
             return None
         for log in (self.answers, self.verdicts):
             check_record_lengths(log.path)
@@ -65,10 +64,16 @@ class RunFolder:
 
     def clean(self) -> None:
         """Remove the run, and nothing else that the folder holds."""
+        self._refuse_stray_answers()
         remove_output(self.path)
         for path in (self.verdicts.path, self.answers.path, self.manifest):
             archive_of(path).unlink(missing_ok=True)
             path.unlink(missing_ok=True)
+
+    def _refuse_stray_answers(self) -> None:
+        """They may be another tool's, or the user's own."""
+        if not self.has_run() and self.answers.exists():
+            raise UserError(f"{self.path} has answers.jsonl but no run.json. Restore it, or use another folder.")
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -13,8 +13,10 @@ from bench.files.yamltext import Document
 from bench.records import Json
 from bench.run.providers.plain import plain_reply
 from bench.run.providers.preset import Preset, Reply, Settings, Workspace, unprepared
+from bench.run.transport.accounts import keys_in_environment
 from bench.run.transport.exchange import Bill, Calls, Vendor
 from bench.run.transport.faults import BadReply, Fault, Kind
+from bench.run.transport.secrets import Secrets
 
 
 def function_preset(name: str, config: Document, bill: Bill) -> Preset:
@@ -30,10 +32,12 @@ def function_preset(name: str, config: Document, bill: Bill) -> Preset:
             # In the cache key, so that editing the module asks afresh.
             version = hashlib.sha256(Path(module.__file__ or "").read_bytes()).hexdigest()
         except (Exception, SystemExit) as error:
-            raise config.error(("providers", name, "python"), f"cannot load {target} ({_said(error)}).") from None
+            cause = Secrets(keys_in_environment()).scrub_message(_said(error))
+            raise config.error(("providers", name, "python"), f"cannot load {target} ({cause}).") from None
         return replace(preset, ask=partial(ask, function=function, version=version, bill=bill))
 
-    return Preset(name, Vendor(name, own=True), "", unprepared, {"python": target}, bill, 300, prepare=prepare)
+    vendor = Vendor(name, own=True, reads_environment=True)
+    return Preset(name, vendor, "", unprepared, {"python": target}, bill, 300, prepare=prepare)
 
 
 def ask(

@@ -8,8 +8,10 @@ from urllib.parse import urlsplit
 
 from bench.errors import UserError
 from bench.run.transport.exchange import Vendor
+from bench.run.transport.secrets import PIECE
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,8 +62,18 @@ def open_account(vendor: Vendor) -> Account:
         key=key,
         headers=filled(vendor.env_headers) | ({auth.header: auth.prefix + key} if key and auth.header else {}),
         params=filled(vendor.env_params) | ({auth.param: key} if key and auth.param else {}),
-        secrets=(key, *map(_secret, variables_in(vendor))),
+        secrets=(
+            key,
+            *map(_secret, variables_in(vendor)),
+            *(keys_in_environment() if vendor.reads_environment else ()),
+        ),
     )
+
+
+def keys_in_environment() -> list[str]:
+    """Going by the variables' names. A short value is a switch or a placeholder."""
+    values = (value.strip() for name, value in os.environ.items() if KEY_VARIABLE.search(name))
+    return [value for value in values if len(value) >= PIECE and value.isascii()]
 
 
 def _secret(variable: str) -> str:

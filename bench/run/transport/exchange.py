@@ -160,4 +160,5 @@ class Vendor:
     # Sent with each request, with every ${VARIABLE} filled from the environment and kept secret.
     env_headers: Mapping[str, str] = field(default_factory=dict, hash=False)
     env_params: Mapping[str, str] = field(default_factory=dict, hash=False)
+    reads_environment: bool = False  # It is the user's own code, which may use any key there.
     sdk: str = ""  # The SDK that carries its requests; by default, requests does.
