@@ -53,7 +53,9 @@ def measurements(parts: Sequence[Part], order: Sequence[str], headlines: Sequenc
 
 
 def _pooled(period: str, parts: Sequence[Part], headlines: Sequence[Headline]) -> Measurement:
-    names = {each.metric.name for each in headlines}
+    # A period is not incomplete for lack of a score that only a later one asked for.
+    graded = {metric for part in parts for metric in part.context.plan.current_gradings}
+    names = {each.metric.name for each in headlines if each.needs <= graded}
 
     def usable(row: Row) -> bool:
         return not row.failed and Missing.UNGRADED not in map(row.values.__getitem__, names)

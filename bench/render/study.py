@@ -14,7 +14,7 @@ from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, dige
 from bench.render.metrics import jobs_for
 from bench.render.metrics.metric import Context, FindSpans, Headline, Job, Metric, Remark
 from bench.render.metrics.sightings import watch_of
-from bench.render.periods import Measurement, Part, measurements, period_order
+from bench.render.periods import NOT_A_MEASUREMENT, Measurement, Part, measurements, period_order
 from bench.render.rows import Row
 from bench.render.scoring import Folder, Scorer, Spend
 
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
 @dataclass(frozen=True)
 class ScoredSet:
     name: str  # Told apart from other sets of the same name.
-    plan: SetPlan  # The latest folder's, with the questions of all, in the order in which they are shown.
+    plan: SetPlan  # The latest period's, with the questions of all, in the order in which they are shown.
     jobs: Sequence[Job]
     periods: Sequence[str]  # Oldest first.
     history: Mapping[str, Sequence[Measurement]]  # By provider. The last is its standing.
@@ -66,11 +66,8 @@ def study(
     versions = defaultdict(list)
     for context in (Context(each.run, plan) for each in stored for plan in each.run.sets):
         versions[context.plan.set.identity].append(context)
-    plans = {identity: _merged([context.plan for context in each]) for identity, each in versions.items()}
-    latest = {
-        identity: Context(versions[identity][-1].run, plan, watch_of(plan.set), weights, labels)
-        for identity, plan in plans.items()
-    }
+    latest = {identity: replace(_merged(each), weights=weights, labels=labels) for identity, each in versions.items()}
+    plans = {identity: context.plan for identity, context in latest.items()}
     scorers = {identity: Scorer(jobs_for(context), context) for identity, context in latest.items()}
     with _no_garbage_collection():
         folders = [Folder(number, each, scorers) for number, each in enumerate(stored)]
@@ -94,10 +91,19 @@ def _no_garbage_collection() -> Iterator[None]:
         gc.enable()
 
 
-def _merged(versions: Sequence[SetPlan]) -> SetPlan:
-    questions = {question.text: question for plan in versions for question in plan.set.questions}
-    latest = versions[-1]
-    return replace(latest, set=replace(latest.set, questions=tuple(sorted(questions.values(), key=_shown_order))))
+def _merged(versions: Sequence[Context]) -> Context:
+    """Everyone's questions, the newest brand settings, and whatever the latest period was graded for.
+
+    A trial run has no say in the last: it must not change how the standing is scored.
+    """
+    questions = {question.text: question for each in versions for question in each.plan.set.questions}
+    merged = replace(versions[-1].plan.set, questions=tuple(sorted(questions.values(), key=_shown_order)))
+    *earlier, latest = [each for each in versions if each.run.purpose not in NOT_A_MEASUREMENT] or versions
+    gradings = latest.plan.gradings
+    for neighbour in (each for each in reversed(earlier) if each.run.period == latest.run.period):
+        graded = {grading.metric for grading in gradings}
+        gradings += tuple(grading for grading in neighbour.plan.gradings if grading.metric not in graded)
+    return Context(latest.run, replace(latest.plan, set=merged, gradings=gradings), watch_of(merged))
 
 
 def _shown_order(question: Question) -> tuple[str, str, str]:

@@ -130,6 +130,7 @@ class Headline:
 
     metric: Metric
     slice: str = "all"
+    needs: frozenset[str] = frozenset()  # The verdicts that it is made of, where a run is free not to ask for them.
 
     @property
     def label(self) -> str:

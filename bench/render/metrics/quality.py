@@ -91,15 +91,10 @@ def job(context: Context) -> Job | None:
     by_a_model = [name for family in USUAL_FAMILIES for name in FAMILIES[family]]
     meaning = f"The plain mean of {', '.join(ran)}, for the answers that have all of them."
     ranked = [on_the_scale(OVERALL, "Quality", meaning, partial(overall, families=families)), *families]
-    return Job(
-        "quality",
-        [*ranked, *singles],
-        (),
-        remarks,
-        [Headline(metric) for metric in ranked],
-        weights=ran,
-        verdicts=by_a_model,
-    )
+    needs = {family: frozenset(filter(weights.__getitem__, weights)) for family, weights in ran.items()}
+    needs[OVERALL] = frozenset[str]().union(*needs.values())
+    headlines = [Headline(metric, needs=needs[metric.name]) for metric in ranked]
+    return Job("quality", [*ranked, *singles], (), remarks, headlines, weights=ran, verdicts=by_a_model)
 
 
 def _formula(weights: Mapping[str, float]) -> str:

@@ -44,7 +44,7 @@ class Watch:
         self.brand = brand
         self.terms, self.ours = Terms(brand.brand_terms), Domains(brand.ours)
         self.markers = {marker: Terms([Term(marker)]) for marker in brand.stale_markers}
-        self.rivals = [Rival(each.name, Terms(each.terms), Domains(each.domains)) for each in brand.competitors]
+        self.rivals = [_rival(name, brand) for name in dict.fromkeys(each.name for each in brand.competitors)]
         self._anyone = Terms([*brand.brand_terms, *(term for each in brand.competitors for term in each.terms)])
         hosts = [link.host for link in self.ours.links if not link.path]
         # With no terms, the domain's own name is all that tells a branded question.
@@ -91,6 +91,13 @@ class Watch:
     def retrieved(self, answer: Answer) -> bool:
         uncited = [self._citation(source.url) for source in answer.sources if not source.cited]
         return bool(uncited) and any(citation.ours for citation in uncited if citation)
+
+
+def _rival(name: str, brand: Brand) -> Rival:
+    """One that is listed twice is still one brand."""
+    entries = [each for each in brand.competitors if each.name == name]
+    terms = Terms([term for each in entries for term in each.terms])
+    return Rival(name, terms, Domains([domain for each in entries for domain in each.domains]))
 
 
 def watch_of(questions: QuestionSet) -> Watch | None:

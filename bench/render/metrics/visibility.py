@@ -87,7 +87,11 @@ def stale_markers(case: Case) -> tuple[str, ...]:
 
 def stale(case: Case) -> Value:
     seen = case.once(in_text)
-    return seen if isinstance(seen, Missing) else float(bool(seen.stale))
+    if isinstance(seen, Missing):
+        return seen
+    if not watch(case).brand.brand_terms:  # A marker counts only near one.
+        return float(bool(stale_markers(case))) if "stale" in case.answer.imported else Missing.NOT_APPLICABLE
+    return float(bool(seen.stale))
 
 
 def unsearched(case: Case) -> Value:

@@ -5,15 +5,24 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import filterfalse
 from string import ascii_uppercase
 
 from bench.files.variables import fill_brand
 from bench.mentions import Terms
-from bench.records import NO_READER, RULES, Run, Term, digest
+from bench.records import GRADES, NO_READER, RULES, Run, Term, digest
 from bench.render.metrics.links import Domains, Link, addresses_in, site_of
+from bench.render.metrics.operations import FLAGS
+from bench.render.metrics.retrieval import MISREAD, NOT_RETRIEVED
 from bench.render.study import ScoredSet
 
 NAMELESS = ("", RULES, NO_READER, "extract")
+# These name nobody, and sections count by them. Masking a part of one would also give the masked name away.
+OWN_WORDS = {
+    spelling
+    for word in (*GRADES, *FLAGS, MISREAD, NOT_RETRIEVED, "timeout")
+    for spelling in (word, word.replace("_", " "))
+}
 # A vendor's name in prose, where that is not the name that we use for it.
 VENDOR_NAMES = {
     "you": ("You.com",),
@@ -51,21 +60,44 @@ class Lettered:
         return self.given[name]
 
 
+class Distinct:
+    """Two names that are masked alike must not merge, or numbers would change."""
+
+    def __init__(self, mask: Callable[[str], str]) -> None:
+        self._mask = mask
+        self._given: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def __call__(self, name: str) -> str:
+        if name not in self._given:
+            alias, number = self._mask(name), 1
+            while alias in self._taken:
+                number += 1
+                alias = f"{self._mask(name)} ({number})"
+            self._given[name] = alias
+            self._taken.add(alias)
+        return self._given[name]
+
+    def of(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self(name) for name in names}
+
+
 class Aliases:
     def __init__(self, sets: Sequence[ScoredSet], policy: Policy) -> None:
         self._policy, self.hides_providers = policy, policy.providers
         rows = [row for each in sets for history in each.history.values() for period in history for row in period.rows]
-        cited = Counter(site for row in rows for site in row.facts.get("sites", ()))
-        self._sites = Lettered("Source", sorted(cited, key=lambda site: (-cited[site], site)))
+        self._ours = Domains(
+            [entry for each in sets for entry in fill_brand(each.plan.set.brand, each.plan.set.vars).ours]
+        )
+        cited = Counter(site for row in rows for site in row.facts.get("sites") or row.facts.get("cited_sites", ()))
+        others = filterfalse(self._is_ours, cited)
+        self._sites = Lettered("Source", sorted(others, key=lambda site: (-cited[site], site)))
         self._models = Lettered("Model")
         # Shuffled by something that the report does not show, so that the letters give away no alphabetical order.
         self.salt = min((run.created_at for run in policy.runs), default="")
         providers = {name for run in policy.runs for name in run.providers}
         self._providers = Lettered("Provider", sorted(providers, key=lambda name: digest([self.salt, name])))
         brands = [fill_brand(plan.set.brand, plan.set.vars) for run in policy.runs for plan in run.sets]
-        self._ours = Domains(
-            [entry for each in sets for entry in fill_brand(each.plan.set.brand, each.plan.set.vars).ours]
-        )
         self._rivals = Lettered("Competitor")
         self._masks: list[tuple[Terms, Callable[[], str]]] = []
         for rival in (rival for brand in brands for rival in brand.competitors if policy.rivals):
@@ -77,12 +109,18 @@ class Aliases:
         if policy.providers:
             self._mask_vendors({model for row in rows for model in row.facts.get("model", ())})
         self.text = cache(self._text)
+        self._rivals_in_words, self._sites_in_words = Distinct(self.text), Distinct(self.text)
+
+    def label(self, label: str) -> str:
+        return label if label in OWN_WORDS else self.text(label)
 
     def rival(self, name: str) -> str:
-        return self._rivals(name) if self._policy.rivals else self.text(name)
+        return self._rivals(name) if self._policy.rivals else self._rivals_in_words(name)
 
     def site(self, site: str) -> str:
-        return self._sites(site) if self._policy.rivals else self.text(site)
+        if not self._policy.rivals:
+            return self._sites_in_words(site)
+        return self._masked(site, []) if site not in self._sites.given and self._is_ours(site) else self._sites(site)
 
     def source(self, link: Link) -> str:
         return self._masked(link.host, []) if self._ours.covers(link) else self.site(site_of(link.host))
@@ -92,6 +130,9 @@ class Aliases:
 
     def model(self, name: str) -> str:
         return self._models(name) if self._policy.providers and name not in NAMELESS else self.text(name)
+
+    def _is_ours(self, site: str) -> bool:
+        return self._ours.covers(Link(site, "", ""))
 
     def _mask(self, spellings: Iterable[str], alias: Callable[[], str]) -> None:
         self._masks.append((Terms([Term(each) for each in spellings if each], inside_words=True), alias))

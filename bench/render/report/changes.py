@@ -56,12 +56,18 @@ def changes(first: Sequence[ScoredSet], second: Sequence[ScoredSet]) -> list[Cha
         for before, after in _matching(first, second)
         for providers in _shared_providers(before, after)
         for headline in after.set.headlines
-        if headline.metric.name in (metric.name for metric in before.set.metrics) and before.rows(None, headline.slice)
+        if _also_scores(before, headline)
     ]
     if not found:
         raise UserError("These runs have no set, provider and score in common. Give two runs of one question set.")
     clear = holm([change.pair.p for change in found])
     return [replace(each, pair=replace(each.pair, clear=is_clear)) for each, is_clear in zip(found, clear, strict=True)]
+
+
+def _also_scores(board: Board, headline: Headline) -> bool:
+    """The name is not enough: `quality` is the mean of whichever families a run has."""
+    meanings = {metric.name: metric.definition for metric in board.set.metrics}
+    return meanings.get(headline.metric.name) == headline.metric.definition and bool(board.rows(None, headline.slice))
 
 
 def _matching(first: Sequence[ScoredSet], second: Sequence[ScoredSet]) -> list[tuple[Board, Board]]:
@@ -116,11 +122,11 @@ def cautions(found: Sequence[Change]) -> list[str]:
         f"The runs differ for {each.who} in {' and '.join(each.differences)}." for each in found if each.differences
     ]
     for each in (each for each in found if each.too_thin):
-        why = (
-            "its answers are replays of the same calls (use --fresh)"
-            if each.replayed
-            else "the rest failed, or were not asked or graded"
-        )
+        why = "the rest failed, or were not asked or graded"
+        if each.replayed:
+            why = "its answers are replays of the same calls (use --fresh)"
+        elif each.pair.questions == each.expected:
+            why = f"{in_prose(each.headline.label)} needs at least two"
         said.append(
             f"Too little to compare for {each.who}: {each.pair.questions:,} of {each.expected:,} questions, as {why}."
         )

@@ -4,7 +4,7 @@ A veiled set is built anew from the fields that are named here, so a field that 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bench.records import (
@@ -24,7 +24,7 @@ from bench.records import (
 from bench.render.metrics.links import parse_link
 from bench.render.metrics.metric import Context, Job, Metric, Remark
 from bench.render.periods import Measurement
-from bench.render.report.aliases import Aliases, Policy
+from bench.render.report.aliases import Aliases, Distinct, Policy
 from bench.render.rows import Row, Values
 from bench.render.scoring import Bills, columns_of
 from bench.render.study import Evidence, ScoredSet
@@ -39,7 +39,7 @@ def disclosed(sets: Sequence[ScoredSet], policy: Policy) -> list[ScoredSet]:
     if not anonymous and not any(each.plan.set.protected for each in sets):
         return list(sets)
     aliases = Aliases(sets, policy)
-    names = _distinctly(aliases.text, (each.name for each in sets))
+    names = Distinct(aliases.text).of(each.name for each in sets)
     return [
         Veil(each, names[each.name], aliases, anonymous).over() if anonymous or each.plan.set.protected else each
         for each in sets
@@ -51,12 +51,12 @@ class Veil:
         self._scored, self._name, self._aliases, self._anonymous = scored, name, aliases, anonymous
         self._protected = scored.plan.set.protected
         questions = scored.plan.set.questions
-        texts = _distinctly(aliases.text, (question.text for question in questions if not self._protected))
+        texts = Distinct(aliases.text).of(question.text for question in questions if not self._protected)
         slices = {
             part for history in scored.history.values() for each in history for row in each.rows for part in row.slices
         }
         in_rows = (part.removeprefix("group:") for part in slices if part.startswith("group:"))
-        self._groups = _distinctly(aliases.text, sorted({*in_rows, *(question.group for question in questions)}))
+        self._groups = Distinct(aliases.text).of(sorted({*in_rows, *(question.group for question in questions)}))
         self._questions = {
             question.text: Question(
                 text=texts.get(question.text, f"Question {number}"),
@@ -66,11 +66,11 @@ class Veil:
             )
             for number, question in enumerate(questions, 1)
         }
-        self._providers = _distinctly(aliases.provider, scored.history)
-        self._periods = _distinctly(aliases.text, scored.periods)
+        self._providers = Distinct(aliases.provider).of(scored.history)
+        self._periods = Distinct(aliases.text).of(scored.periods)
         self._metrics = {metric.name: self._metric(metric) for metric in scored.metrics}
         self._columns = columns_of(list(self._metrics.values()))
-        shown: dict[str, Callable[[str], str]] = {"label": aliases.text, "model": aliases.model}
+        shown: dict[str, Callable[[str], str]] = {"label": aliases.label, "model": aliases.model}
         shown |= {} if self._protected else {"site": aliases.site}
         self._facts = {fact.name: shown[fact.kind] for job in scored.jobs for fact in job.facts if fact.kind in shown}
 
@@ -164,18 +164,4 @@ class Veil:
             latency_ms=answer.latency_ms,
             cost_usd=answer.cost_usd,
         )
-        return Evidence(kept, [Remark(self._aliases.text(remark.label), remark.tone) for remark in remarks])
-
-
-def _distinctly(mask: Callable[[str], str], names: Iterable[str]) -> dict[str, str]:
-    """Two names that are masked alike must not merge, or numbers would change."""
-    masked: dict[str, str] = {}
-    taken = set()
-    for name in names:
-        alias, number = mask(name), 1
-        while alias in taken:
-            number += 1
-            alias = f"{mask(name)} ({number})"
-        masked[name] = alias
-        taken.add(alias)
-    return masked
+        return Evidence(kept, [Remark(self._aliases.label(remark.label), remark.tone) for remark in remarks])

@@ -1,6 +1,6 @@
 """Can the judge be believed? Its verdicts beside the user's labels, and beside other judges'."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bench.render.metrics.accuracy import ACCURACY
 from bench.render.metrics.metric import RATE, Headline, Job, Metric
@@ -10,10 +10,10 @@ from bench.render.report.board import Board, estimate_cell
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
 from bench.render.report.wording import counted
-from bench.render.rows import Missing, Row
+from bench.render.rows import Missing
 from bench.render.stats.agreement import Pairs, agreement, corrected, corrected_by_other_labels, kappa
 from bench.render.stats.estimates import Interval, rank_correlation, rate
-from bench.render.stats.results import Estimate, question_means
+from bench.render.stats.results import Estimate, question_means, value_pairs
 
 CORRECTED = "accuracy_corrected"
 FEWEST_LABELS = 10  # Of a provider's own. With fewer, the judge's errors on all providers stand in.
@@ -25,26 +25,21 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
         yield Section("The judge against your labels", list(_against_labels(board)), lead=True)
     judged = next(each for each in board.set.jobs if each.verdicts and each.headlines)
     for judge, metric in zip(other_judges(board.set.plan, judged.verdicts), job.metrics, strict=False):
-        if pairs := _pairs(board.rows(), judged.headlines[0].metric, metric):
+        if pairs := value_pairs(board.rows(), judged.headlines[0].metric, metric):
             yield Section(f"A second judge: {judge}", list(_against_judge(board, judged.headlines[0], metric, pairs)))
 
 
 def corrected_accuracy(board: Board, provider: str | None) -> Estimate:
     rows, plain = board.rows(provider), board.estimate(ACCURACY, provider)
-    pairs, means = _pairs(rows, ACCURACY, LABEL), question_means(rows, ACCURACY)
+    pairs, means = value_pairs(rows, ACCURACY, LABEL), question_means(rows, ACCURACY)
     labelled = {row.key.question for row in rows if not isinstance(row.values[LABEL.name], Missing)}
     found = None
     if len(pairs) >= (FEWEST_LABELS if provider else 1):
         found = corrected([mean for question, mean in means.items() if question not in labelled], pairs)
     elif means:
-        found = corrected_by_other_labels(list(means.values()), _pairs(board.rows(), ACCURACY, LABEL))
+        found = corrected_by_other_labels(list(means.values()), value_pairs(board.rows(), ACCURACY, LABEL))
     value, low, high = found or (None, None, None)
     return Estimate(value, low, high, plain.questions, plain.answers, plain.errors, plain.ungraded)
-
-
-def _pairs(rows: Sequence[Row], one: Metric, other: Metric) -> Pairs:
-    both = ((row.values[one.name], row.values[other.name]) for row in rows)
-    return [(a, b) for a, b in both if not isinstance(a, Missing) and not isinstance(b, Missing)]
 
 
 def _text(found: Interval | None, *, share: bool = True) -> str:
@@ -56,7 +51,7 @@ def _text(found: Interval | None, *, share: bool = True) -> str:
 
 
 def _against_labels(board: Board) -> Iterator[Block]:
-    pairs = _pairs(board.rows(), ACCURACY, LABEL)
+    pairs = value_pairs(board.rows(), ACCURACY, LABEL)
     if not pairs:
         yield Note("None of your labels is for a graded answer of this set.", warning=True)
         return
@@ -75,7 +70,7 @@ def _against_labels(board: Board) -> Iterator[Block]:
             Cell(provider or "All"),
             board.cell(ACCURACY, provider),
             estimate_cell(corrected_accuracy(board, provider), ACCURACY),
-            count_cell(len(_pairs(board.rows(provider), ACCURACY, LABEL))),
+            count_cell(len(value_pairs(board.rows(provider), ACCURACY, LABEL))),
         ]
         for provider in [*board.order, *[None] * (len(board.providers) > 1)]
     ]

@@ -13,9 +13,8 @@ from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Note, Section, Table
 from bench.render.report.sliders import sliders
 from bench.render.report.wording import DASH, in_prose, listed
-from bench.render.rows import Missing
 from bench.render.stats.estimates import rank_correlation
-from bench.render.stats.results import by_question, question_means
+from bench.render.stats.results import by_question, question_means, value_pairs
 
 BANDS = {"Under 2": 2, "2 to 4": 4, "4 to 6": 6, "6 to 8": 8, "8 to 10": math.inf}
 MOST_QUESTIONS = 10
@@ -113,10 +112,8 @@ def _widest_gaps(board: Board, metric: Metric) -> Iterator[Section]:
 def _length(board: Board, metrics: Sequence[Metric]) -> Iterator[Section]:
     rows = []
     for metric in metrics:
-        scored = [row for row in board.rows() if not isinstance(row.values[metric.name], Missing)]
-        words, scores = (by_question(scored, each.name) for each in (WORDS, metric))
-        pairs = [pair for question in scores for pair in zip(words[question], scores[question], strict=True)]
-        if found := rank_correlation(pairs, len(scores)):
+        pairs = value_pairs(board.rows(), WORDS, metric)
+        if found := rank_correlation(pairs, board.estimate(metric).questions):
             spread = " to ".join(wording.signed(end, "number") for end in found[1:] if end is not None)
             cell = Cell(wording.signed(found.value, "number"), spread or "no interval", value=found.value)
             rows.append([Cell(metric.label), cell, count_cell(len(pairs))])

@@ -91,6 +91,12 @@ def question_means(rows: Sequence[Row], metric: Metric) -> dict[str, float]:
     return {question: fmean(values) for question, values in by_question(rows, metric.name).items()}
 
 
+def value_pairs(rows: Sequence[Row], one: Metric, other: Metric) -> list[tuple[float, float]]:
+    """Of the answers that have both."""
+    both = ((row.values[one.name], row.values[other.name]) for row in rows)
+    return [(a, b) for a, b in both if not isinstance(a, Missing) and not isinstance(b, Missing)]
+
+
 def compare(
     sides: Mapping[str, Sequence[Row]], metric: Metric, pairs: Sequence[tuple[str, str]] | None = None
 ) -> list[Comparison]:
