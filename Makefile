@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-deps
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint docs site pins
+.PHONY: demo test lint perf docs site pins
 
 demo: .venv/ready  ## A small real benchmark in runs/demo; needs no key.
 	$(BIN)/askbench demo
@@ -16,6 +16,12 @@ lint: .venv/dev-ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+perf: .venv/dev-ready  ## The figures in docs/performance.md; about ten minutes.
+	$(BIN)/python -m tests.perf.running
+	$(BIN)/python -m tests.perf.large_runs
+	$(BIN)/python -m tests.perf.faults
+	$(BIN)/python -m tests.perf.simulations
 
 docs: .venv/ready  ## Write docs/commands.md again, from the parsers.
 	$(BIN)/python .ci/make_commands.py

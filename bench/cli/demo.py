@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from bench.bundled import bundled
 from bench.cli import run, values
-from bench.cli.locked import write_unless_locked
 from bench.cli.main import command_parser
 from bench.errors import UserError
+from bench.files.output import write_output
 from bench.files.runfolder import RunFolder
 from bench.files.stored import open_run
 from bench.render.report.aliases import Policy
@@ -58,6 +58,6 @@ def main(args: Namespace) -> int:
         settings = command_parser("run").parse_args(map(str, words), Namespace(purpose="demo"))
         folder, status = run.measure(settings)
     site = folder.path / "site"
-    write_unless_locked(site, site_files(build_report(study([open_run(folder.path)]), Policy()), FORMATS))
+    write_output(site, site_files(build_report(study([open_run(folder.path)]), Policy()), FORMATS))
     print(NEXT.format(page=site / "index.html"))
     return status

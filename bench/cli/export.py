@@ -5,10 +5,9 @@ from pathlib import Path
 
 from bench.cli import options, values, wildcards
 from bench.cli.console import say
-from bench.cli.locked import write_unless_locked
 from bench.cli.main import DONE
 from bench.errors import UserError
-from bench.files.output import LISTING
+from bench.files.output import LISTING, write_output
 from bench.files.runfolder import RunFolder
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -47,7 +46,7 @@ def main(args: Namespace) -> int:
     if not any(standing.rows for each in sets for standing in each.standings.values()):
         raise UserError(f"{args.runs[0]} holds no answers yet, so there is nothing to export.")
     files = list(target.files(sets))
-    write_unless_locked(args.out, files)
+    write_output(args.out, files)
     for note in (note for each in sets for note in notes(each)):
         say(f"note: {note}")
     for name, _ in files:

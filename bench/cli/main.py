@@ -1,6 +1,7 @@
 """The entry point. It imports only the command that was named, so that --help is instant."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -74,6 +75,7 @@ def overview() -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # At Python's 700, much of the time to import an SDK goes on looking for cycles.
     console.set_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A CI runner's way of pressing Ctrl-C.
     try:

@@ -6,10 +6,10 @@ from itertools import chain, zip_longest
 
 from bench.cli import options, run, values, wildcards
 from bench.cli.console import console
-from bench.cli.locked import write_unless_locked
 from bench.cli.main import INCOMPLETE
 from bench.cli.sets import expanded
 from bench.errors import UserError, warn
+from bench.files.output import write_output
 from bench.files.stored import StoredRun, open_run, open_runs
 from bench.files.variables import fill_brand
 from bench.records import CORRECTNESS, Question, SetPlan, digest
@@ -50,7 +50,7 @@ def main(args: Namespace) -> int:
     policy = options.policy(args, [baseline.run, again.run])
     report, compared = noise_report(study([baseline])[0], study([again])[0], policy)
     print_report(report, console())
-    write_unless_locked(folder.path, site_files(report, ["md"]))
+    write_output(folder.path, site_files(report, ["md"]))
     return status if compared else INCOMPLETE
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.cli import options, values, wildcards
-from bench.cli.locked import write_unless_locked
 from bench.cli.main import DONE
 from bench.errors import UserError, unknown, warn
 from bench.files.labels import read_labels
+from bench.files.output import write_output
 from bench.files.revisions import with_judge
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -65,7 +65,7 @@ def main(args: Namespace) -> int:
     formats = values.names([args.format])
     for name in (name for name in formats or [""] if name not in FORMATS):
         raise unknown("format", name, FORMATS)
-    write_unless_locked(args.out, site_files(report_of(args.runs, args), formats, args.templates))
+    write_output(args.out, site_files(report_of(args.runs, args), formats, args.templates))
     announce(args.out / next(file for name, file in FORMATS.items() if name in formats), args)
     return DONE
 

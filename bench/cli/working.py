@@ -28,7 +28,7 @@ RESUME_AFTER_ERROR = (
 
 def require_keys(crew: Crew) -> None:
     if missing := crew.missing_keys():
-        raise UserError("\n".join(missing))
+        raise UserError(missing)
 
 
 def warm_up(crew: Crew, plan: Plan) -> None:

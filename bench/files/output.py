@@ -38,6 +38,8 @@ def write_output(folder: Path, files: Iterable[File]) -> None:
             target = folder / name
             if name not in earlier and target.exists() and target.stat().st_size:
                 raise UserError(f"{target} was not written by askbench. Move it, or choose another folder.")
+            if target.is_file():
+                target.open("r+b").close()  # One that Excel has locked is found now, not with half the folder replaced.
         _list(folder, earlier | set(names))
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -47,6 +47,8 @@ class RunFolder:
     def require(self) -> Run:
         if run := self.load():
             return run
+        if any(self.path.glob("*/run.json*")):
+            raise UserError(f"{self.path} is a folder of runs. Name one, or give them all as {self.path / '*'}.")
         raise UserError(f"There is no run in {self.path}. Give the folder that `askbench run` wrote.")
 
     def save(self, run: Run) -> None:

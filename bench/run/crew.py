@@ -90,12 +90,16 @@ class Crew:
             store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent), catalog.fees
         )
 
-    def missing_keys(self) -> list[str]:
-        return [
-            f"The {party.role} {party.name} needs a key. Set {' and '.join(names)} in the environment or in .env."
-            for party in self.parties
-            if (names := missing_vars(party.vendor)) and not self.terms.offline
-        ]
+    def missing_keys(self) -> str:
+        """Which keys to set, a line for each, or nothing."""
+        needs = defaultdict(list)
+        for party in self.parties:
+            if (names := missing_vars(party.vendor)) and not self.terms.offline:
+                needs[" and ".join(names)].append(f"the {party.role} {party.name}")
+        return "\n".join(
+            f"Set {names} in the environment or in .env, for {' and '.join(parties)}."
+            for names, parties in needs.items()
+        )
 
     def tab(self, party: Party, admit: Callable[[], None], repeat: int | None = None, *, afresh: bool = False) -> Tab:
         if self.terms.offline:

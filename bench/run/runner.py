@@ -32,6 +32,7 @@ def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally],
         for party in (party for party in +plan.to_call if party.vendor.base_url):
             network.connect(party.vendor.name)
     pool = Pool(network.stop)
+    crew.transport.about_to_wait = pool.about_to_wait
     with folder.answers.appending() as add_answer, folder.verdicts.appending() as add_verdict:
         runner = _Runner(crew, plan, folder, pool, add_answer, add_verdict)
         try:
@@ -39,7 +40,7 @@ def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally],
             while not pool.wait(0.1):
                 show(runner.tally)
         finally:
-            network.stop.set()
+            pool.close()
             pool.wait(GRACE_SECONDS)
     show(runner.tally)
     return runner.tally
@@ -125,6 +126,7 @@ class _Runner:
             raise NotSent("not in the cache, and --offline sends nothing")
         if not claim.admitted and self._disk_is_full():
             raise NotSent(f"the disk of {self.folder.path} has under {LEAST_FREE_MB} MB free")
+        self.pool.about_to_wait()
         self.budget.reserve(claim)
         # A job that is under way is paid for, so it is collected even when its provider has been stopped.
         if not claim.admitted and (stopped := self.tally.counts[claim.party].stopped):

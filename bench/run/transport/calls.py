@@ -49,6 +49,7 @@ class Transport:
     network: Network
     links: Links
     fees: Mapping[str, float] = field(default_factory=lambda: prices.FEES)
+    about_to_wait: Callable[[], None] = lambda: None  # Lets other work go on meanwhile.
     _flights: WeakValueDictionary[str, threading.Semaphore] = field(default_factory=WeakValueDictionary)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -57,8 +58,13 @@ class Transport:
         """Of two equal calls at one moment, the second waits and then finds the first in the cache."""
         with self._lock:
             flight = self._flights.setdefault(key, threading.Semaphore())
-        with flight:
+        if not flight.acquire(blocking=False):
+            self.about_to_wait()
+            flight.acquire()
+        try:
             yield
+        finally:
+            flight.release()
 
 
 @dataclass(frozen=True)
@@ -119,12 +125,10 @@ class Tab:
             return raw.json
 
         def afresh() -> Json:
-            if bill != FREE:
-                self._caller.admit()
             arrival = within(self._caller.timeout, timed)
             return self._settle(key, arrival, parse, Request("", "", bill=bill))
 
-        return self._cached(key, parse, afresh)
+        return self._cached(key, parse, afresh, admitted=bill == FREE)
 
     @contextmanager
     def whole(self) -> Iterator[None]:
@@ -188,7 +192,7 @@ class Tab:
     def _key(self, identity: Json) -> str:
         return cache_key(identity, self._caller.repeat)
 
-    def _cached(self, key: str, parse: Callable[[Raw], T], afresh: Callable[[], T]) -> T:
+    def _cached(self, key: str, parse: Callable[[Raw], T], afresh: Callable[[], T], *, admitted: bool = False) -> T:
         with self._transport.alone_with(key):
             entry = self._transport.store.get(key)
             if entry and entry.stored_at >= self._caller.cutoff:
@@ -199,7 +203,10 @@ class Tab:
                     if self._keeps(fault):
                         raise
                 self.receipts.pop()  # An older version took this reply, and we cannot.
-            return afresh()
+            if admitted:
+                return afresh()
+        self._caller.admit()  # It may wait for a call that needs this very key, so the key is let go meanwhile.
+        return self._cached(key, parse, afresh, admitted=True)
 
     def _fetch(self, request: Request, accept: Callable[[Arrival], T], timeout: float = math.inf) -> T:
         self._caller.admit()

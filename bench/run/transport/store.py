@@ -5,13 +5,16 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import diskcache
 
 from bench.errors import UserError, warn
+
+# Each thread has a connection of its own, and by default each would map and cache the whole database.
+LEAN = {"sqlite_mmap_size": 0, "sqlite_cache_size": 32, "cull_limit": 0}
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Store:
         self._lock = threading.Lock()  # Quicker than letting SQLite make writers wait.
         self._warned = False
         with self._explained():
-            self._cache = diskcache.Cache(str(self.folder), disk=_PlainDisk, eviction_policy="none")
+            self._cache = diskcache.Cache(str(self.folder), disk=_PlainDisk, eviction_policy="none", **LEAN)
 
     def get(self, key: str) -> Entry | None:
         with self._lock, self._explained():
@@ -66,7 +69,7 @@ class Store:
 
     def put(self, key: str, entry: Entry) -> None:
         """Never raises: the reply is paid for, and must still reach the answers file."""
-        value = json.dumps(asdict(entry)).encode()
+        value = json.dumps(vars(entry)).encode()
         try:
             with self._lock, self._explained():
                 self._cache.set(key, value, retry=True)

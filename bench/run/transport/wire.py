@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from bench import __version__
 from bench.run.transport.accounts import Account
@@ -18,6 +18,9 @@ T = TypeVar("T")
 MAX_REPLY_BYTES = 32 * 2**20
 CONNECT_SECONDS = 10
 USER_AGENT = f"askbench/{__version__}"
+
+Errands = queue.SimpleQueue[tuple[Callable[[], Any], queue.SimpleQueue[Any]]]
+_idle_helpers: list[Errands] = []
 
 
 class Wire(Protocol):
@@ -34,15 +37,13 @@ def within(timeout: float, work: Callable[[], T]) -> T:
 
     A socket's timeout bounds each read, so it never ends a slow name look-up or trickling headers.
     """
+    try:
+        helper = _idle_helpers.pop()
+    except IndexError:
+        helper = queue.SimpleQueue()
+        threading.Thread(target=_help, args=(helper,), daemon=True).start()
     outcome: queue.SimpleQueue[tuple[T] | BaseException] = queue.SimpleQueue()
-
-    def attempt() -> None:
-        try:
-            outcome.put((work(),))
-        except BaseException as error:
-            outcome.put(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
+    helper.put((work, outcome))
     try:
         result = outcome.get(timeout=timeout)
     except queue.Empty:
@@ -50,6 +51,18 @@ def within(timeout: float, work: Callable[[], T]) -> T:
     if isinstance(result, BaseException):
         raise result
     return result[0]
+
+
+def _help(errands: Errands) -> None:
+    """Starting a thread for each call would cost more than the call."""
+    while True:
+        work, outcome = errands.get()
+        try:
+            result: object = (work(),)
+        except BaseException as error:
+            result = error
+        _idle_helpers.append(errands)
+        outcome.put(result)
 
 
 def receive(
