@@ -195,3 +195,9 @@ def test_other_peoples_text_stays_text_and_every_link_leads_somewhere(user, tavi
 )
 def test_what_cannot_be_rendered_is_explained(user, words, message):
     assert message in user(words, code=2).err
+
+
+def test_a_folder_of_runs_is_told_from_a_run(user, tavily):
+    user.towns(1)
+    user("run towns.csv --providers tavily_basic --out runs/one")
+    assert "give them all as runs" in user("render runs", code=2).err
