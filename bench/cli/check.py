@@ -45,7 +45,7 @@ def main(args: Namespace) -> int:
     else:
         working.show_plan(ready.crew, ready.plan, stderr=False)
         print_blocks(_outlook(ready.crew, args), console())
-    if missing := ready.crew.missing_keys():
+    if missing := ready.crew.missing_keys(ready.plan.busy):
         warn(missing)
     try:
         refuse_too_large(ready.plan, args.max_calls, args.max_cost)

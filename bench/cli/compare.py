@@ -34,8 +34,7 @@ def main(args: Namespace) -> int:
     first, second = open_runs(args.runs, args.questions, dict(args.set), options.layout(args))
     before, after = study([replace(first, run=with_brands_of(first.run, second.run))]), study([second])
     found = changes.changes(before, after)
-    compared = {change.pair.a for change in found}
-    if left_out := sorted({name for each in before for name in each.history} - compared):
+    if left_out := changes.left_out(before, after):
         warn(f"Not in the second run, and so not compared: {', '.join(left_out)}.")
     if args.format == "json":
         for caution in changes.cautions(found):
@@ -45,4 +44,4 @@ def main(args: Namespace) -> int:
         sys.stdout.buffer.write(markdown.section_text(changes.section(found)).encode())
     else:
         print_blocks(changes.section(found).blocks, console())
-    return INCOMPLETE if args.fail_on_drop and any(each.dropped or each.too_thin for each in found) else DONE
+    return INCOMPLETE if args.fail_on_drop and not changes.passes(found) else DONE

@@ -35,7 +35,7 @@ def main(args: Namespace) -> int:
         if plan.empty:
             say("No verdict is missing.")
         else:
-            working.require_keys(crew)
+            working.require_keys(crew, plan)
             working.show_plan(crew, plan)
         working.warm_up(crew, plan)
         folder.save(run)

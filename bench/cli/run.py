@@ -141,7 +141,7 @@ def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = 
     folder = folder_for(args, sets)
     with folder.locked():
         ready = prepare(args, sets, folder)
-        working.require_keys(ready.crew)
+        working.require_keys(ready.crew, ready.plan)
         working.show_plan(ready.crew, ready.plan)
         if not args.offline:
             refuse_too_large(ready.plan, args.max_calls, args.max_cost)

@@ -26,8 +26,8 @@ RESUME_AFTER_ERROR = (
 )
 
 
-def require_keys(crew: Crew) -> None:
-    if missing := crew.missing_keys():
+def require_keys(crew: Crew, plan: Plan) -> None:
+    if missing := crew.missing_keys(plan.busy):
         raise UserError(missing)
 
 

@@ -43,10 +43,10 @@ def measurements(parts: Sequence[Part], order: Sequence[str], headlines: Sequenc
         by_period[part.context.run.period].append(part)
     pooled = [_pooled(period, by_period[period], headlines) for period in order if period in by_period]
     whole: list[Measurement] = []
-    seen: set[tuple[str, str]] = set()
+    seen: set[object] = set()
     for measurement in pooled:
-        calls = {(row.key.question, row.call) for row in measurement.rows}
-        if not measurement.partial and not calls <= seen:  # Replays alone are no new measurement.
+        calls = {(row.key.question, row.call, row.facts.get("reader")) for row in measurement.rows}
+        if not measurement.partial and not calls <= seen:  # Replays are no new measurement, short of a new reader.
             whole.append(measurement)
             seen |= calls
     return whole or [max(reversed(pooled), key=lambda each: sum(not row.failed for row in each.rows))]

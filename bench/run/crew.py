@@ -3,7 +3,7 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -90,10 +90,10 @@ class Crew:
             store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent), catalog.fees
         )
 
-    def missing_keys(self) -> str:
+    def missing_keys(self, needed: Container[Party]) -> str:
         """Which keys to set, a line for each, or nothing."""
         needs = defaultdict(list)
-        for party in self.parties:
+        for party in (party for party in self.parties if party in needed):
             if (names := missing_vars(party.vendor)) and not self.terms.offline:
                 needs[" and ".join(names)].append(f"the {party.role} {party.name}")
         return "\n".join(

@@ -35,6 +35,11 @@ class Plan:
         return not (self.asks or self.readings or self.judgings)
 
     @property
+    def busy(self) -> set[Party]:
+        """Those with work left. The cached count too, as a job that is paid for may still have to be collected."""
+        return set(self.cached + self.to_call)
+
+    @property
     def paid_calls(self) -> int:
         return sum(count for party, count in self.to_call.items() if party.role == "provider" and party.paid)
 

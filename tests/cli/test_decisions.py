@@ -140,3 +140,30 @@ def test_with_two_judges_one_is_picked_and_the_report_says_whether_the_ranking_d
         "A second judge: rules" in report and "agree on 62%" in report and "The ranking depends on the judge" in report
     )
     assert "openai:gpt-5.4-mini" in user("render r --judge openai:gpt-5.4", code=2).err
+
+
+def test_a_judge_is_never_compared_with_itself(user, tavily, openai):
+    user.towns(4)
+    user("run towns.csv --providers tavily_advanced --reader extract --judge rules --out a")
+    user(RUN, "b", "--reader", "extract", "--judge", "rules")
+    openai.reply = lambda seen: world.completion('{"grade": "incorrect"}')
+    user("grade b --judge openai:gpt-5.4-mini")
+    report = user("report a b").out
+    assert "of 4 answers" in report and "agree on 0%" in report and "only one has judged tavily_advanced" in report
+
+
+def test_old_searches_with_a_new_reader_become_the_standing(user, tavily, openai):
+    user.towns(4)
+    user(RUN, "a", "--reader", "extract", "--judge", "rules", "--period", "2026-01")
+    openai.reply = lambda seen: world.completion("It is K0.")
+    user("run towns.csv --providers tavily_basic --judge rules --period 2026-02 --out b")
+    assert len(tavily.seen) == 4 and user.summary("a b").value() == 0.25
+    assert "the reader changed from extract" in user("report a b").out
+
+
+def test_compare_names_a_set_that_the_second_run_lacks(user, tavily):
+    user.towns(3)
+    user.towns(2, "more.csv")
+    user("run towns.csv more.csv --providers tavily_basic --out a")
+    user(RUN, "b")
+    assert "not compared: tavily_basic on more" in user("compare a b").err

@@ -70,6 +70,9 @@ def test_an_endpoint_gets_the_question_as_data_and_its_secrets_are_kept_nowhere(
     )
     user("render r")
     assert b"-secret-" not in b"".join(user.files(".").values())
+    user.write("askbench.yaml", user.read("askbench.yaml").replace("blue", "green"))
+    assert "the headers of org/rag:8b" in user("run q.yaml --out r", code=2).err
+    assert "blue" not in user.read("r/run.json")
 
 
 @pytest.mark.parametrize(("reply", "counts"), [({"hits": []}, (0, 1, 0, 0)), ({"error": "down"}, (None, 0, 1, 0))])

@@ -193,3 +193,12 @@ def test_an_upgrade_voids_no_verdict(user, tavily, openai):
     user("grade r --judge openai:gpt-5.4-mini")
     assert world.prompt_of(openai.seen[-1]).startswith("Older words.")
     assert "Nothing is left to ask" in user(RUN).err
+
+
+def test_only_those_with_work_left_need_their_key(user, tavily, openai):
+    user.towns(2)
+    user(RUN, "--limit", 1)
+    del user.env["OPENAI_API_KEY"]
+    assert "Set OPENAI_API_KEY" in user(RUN, code=2).err
+    del user.env["TAVILY_API_KEY"]
+    assert "Nothing is left to ask" in user(RUN, "--limit", 1).err

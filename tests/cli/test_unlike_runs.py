@@ -101,3 +101,11 @@ def test_a_competitor_that_is_listed_twice_counts_once():
     summary = summary_of("a")
     shares = [summary.value(f"share_of_voice{whose}") for whose in ("", ":Ledgerly", ":Billfox")]
     assert sum(shares) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("questions", "code"), [(3, 0), (1, 1)])
+def test_a_slice_of_one_question_fails_the_gate_only_when_it_is_all_there_is(capsys, questions, code):
+    folder("a", "visibility", questions=questions)
+    folder("b", "visibility", day=2, questions=questions)
+    assert main(["compare", "a", "b", "--fail-on-drop"]) == code
+    assert "needs at least two" in " ".join(capsys.readouterr().out.split())

@@ -25,9 +25,9 @@ def other_judges(plan: SetPlan, metrics: Sequence[str]) -> list[str]:
     return [judge for judge in dict.fromkeys(earlier) if judge not in current]
 
 
-def by_judge(case: Case, metric: Metric, judge: str) -> Value:
+def by_judge(case: Case, metric: Metric, judge: str, verdicts: Sequence[str]) -> Value:
     plan = case.context.plan
-    if all(grading.judge != judge for grading in plan.gradings):
+    if judge not in other_judges(plan, verdicts):  # Where it is this folder's own judge, it would agree with itself.
         return Missing.NOT_APPLICABLE
     return metric.score(case.under(replace(case.context, plan=plan.judged_by(judge))))
 
@@ -41,7 +41,7 @@ def job(context: Context, judged: Job) -> Job | None:
             name=f"{headline.name}_by_judge_{number}",
             label=f"{headline.label} by judge {number}",
             definition="The same, by another judge whose verdicts the run holds.",
-            score=partial(by_judge, metric=headline, judge=judge),
+            score=partial(by_judge, metric=headline, judge=judge, verdicts=judged.verdicts),
         )
         for number, judge in enumerate(other_judges(context.plan, judged.verdicts), 2)
     ]

@@ -42,7 +42,11 @@ class Change:
 
     @property
     def too_thin(self) -> bool:
-        return self.pair.questions < max(2, ENOUGH * self.expected)
+        return self.pair.questions < ENOUGH * self.expected
+
+    @property
+    def testable(self) -> bool:
+        return self.pair.questions >= 2
 
     @property
     def flipped(self) -> list[str]:
@@ -62,6 +66,21 @@ def changes(first: Sequence[ScoredSet], second: Sequence[ScoredSet]) -> list[Cha
         raise UserError("These runs have no set, provider and score in common. Give two runs of one question set.")
     clear = holm([change.pair.p for change in found])
     return [replace(each, pair=replace(each.pair, clear=is_clear)) for each, is_clear in zip(found, clear, strict=True)]
+
+
+def left_out(first: Sequence[ScoredSet], second: Sequence[ScoredSet]) -> list[str]:
+    """What the first run has, and the second gives nothing to compare with."""
+    shared = {
+        (before.set.name, provider)
+        for before, after in _matching(first, second)
+        for provider, _ in _shared_providers(before, after)
+    }
+    return [
+        f"{provider} on {each.name}" if len(first) > 1 else provider
+        for each in first
+        for provider in each.history
+        if (each.name, provider) not in shared
+    ]
 
 
 def _also_scores(board: Board, headline: Headline) -> bool:
@@ -111,6 +130,16 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
     )
 
 
+def lacking(found: Sequence[Change]) -> list[Change]:
+    """Those that leave too little to compare. A slice that is small by design is one only where all of them are."""
+    tested = {each.who for each in found if each.testable}
+    return [each for each in found if each.too_thin or each.who not in tested]
+
+
+def passes(found: Sequence[Change]) -> bool:
+    return not lacking(found) and not any(each.dropped for each in found)
+
+
 def as_json(change: Change) -> dict[str, Json]:
     about = {"set": change.set, "slice": change.headline.slice, "metric": change.headline.metric.name}
     more = {"dropped": change.dropped, "too_thin": change.too_thin, "flipped": change.flipped}
@@ -121,7 +150,7 @@ def cautions(found: Sequence[Change]) -> list[str]:
     said = [
         f"The runs differ for {each.who} in {' and '.join(each.differences)}." for each in found if each.differences
     ]
-    for each in (each for each in found if each.too_thin):
+    for each in (each for each in found if each.too_thin or not each.testable):
         why = "the rest failed, or were not asked or graded"
         if each.replayed:
             why = "its answers are replays of the same calls (use --fresh)"
@@ -141,7 +170,7 @@ def section(found: Sequence[Change]) -> Section:
 def _finding(found: Sequence[Change]) -> Finding:
     for word, picked in (
         ("A clear drop", [each for each in found if each.dropped]),
-        ("Too little to compare", [each for each in found if each.too_thin]),
+        ("Too little to compare", lacking(found)),
         ("A clear gain", [each for each in found if each.pair.clear]),
     ):
         if picked:

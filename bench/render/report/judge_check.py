@@ -9,7 +9,7 @@ from bench.render.report import wording
 from bench.render.report.board import Board, estimate_cell
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
-from bench.render.report.wording import counted
+from bench.render.report.wording import counted, listed
 from bench.render.rows import Missing
 from bench.render.stats.agreement import Pairs, agreement, corrected, corrected_by_other_labels, kappa
 from bench.render.stats.estimates import Interval, rank_correlation, rate
@@ -108,8 +108,10 @@ def _against_judge(board: Board, headline: Headline, other: Metric, pairs: Pairs
         rho = rank_correlation(pairs, board.estimate(other).questions)
         alike = f"have a rank correlation of {_text(rho, share=False)} on {counted(len(pairs), 'answer')}"
     ours, theirs = board.ranks(headline), board.ranks(Headline(other))
-    depends = "does not depend" if ours == theirs else "depends"
-    yield Finding(f"The two judges {alike}. The ranking {depends} on the judge.")
+    ranking = f"The ranking {'does not depend' if ours == theirs else 'depends'} on the judge"
+    if unjudged := [provider for provider in ours if ours[provider] and not theirs[provider]]:
+        ranking = f"Their rankings cannot be compared, as only one has judged {listed(unjudged)}"
+    yield Finding(f"The two judges {alike}. {ranking}.")
     rows = [
         [
             Cell(provider),

@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from bench.files.yamltext import Document
-from bench.records import Json
+from bench.records import Json, digest
 from bench.run.providers.plain import plain_reply
 from bench.run.providers.preset import Preset, Reply, Settings
 from bench.run.transport.accounts import VARIABLE, is_web_address
@@ -30,6 +30,9 @@ def endpoint_preset(name: str, config: Document, bill: Bill) -> Preset:
     settings = {"method": entry.get("method", "POST" if "body" in entry else "GET")}
     settings |= {part: entry[part] for part in ("url", "body", "answer", "sources") if part in entry}
     settings |= {"params": {key: value for key, value in params.items() if key not in secret}} if params else {}
+    if plain := {key.lower(): value for key, value in headers.items() if not VARIABLE.search(value)}:
+        # Enough to notice a change. Settings are published, and a header may hold a secret under any name.
+        settings["headers"] = f"{', '.join(sorted(plain))} (hash {digest(plain)[:6]})"
     return Preset(name, vendor, "answer" if "answer" in entry else "search", partial(ask, bill=bill), settings, bill)
 
 

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -82,7 +82,7 @@ class Tab:
         self._caller = caller
         self.receipts: list[Receipt] = []
         self.hopeless = False  # Every further call would fail as one of these did.
-        self._held = False  # Inside `whole`.
+        self._held: ExitStack | None = None  # Inside `whole`: the keys that are paid for, and not yet in the cache.
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
         key = self._key(self._identity(request))
@@ -132,21 +132,17 @@ class Tab:
 
     @contextmanager
     def whole(self) -> Iterator[None]:
-        start, self._held = len(self.receipts), True
-        complete = False
-        try:
-            yield
-            complete = True
-        except Fault as fault:
-            complete = self._keeps(fault)
-            raise
-        finally:
-            self._held, now = False, time.time()
-            for receipt in self.receipts[start:]:
-                if complete and not receipt.replayed:  # With one time, so that no cut-off falls between them.
-                    self._transport.store.put(receipt.key, replace(receipt.entry, stored_at=now))
-                elif not complete and receipt.replayed and self._caller.online:
-                    self._transport.store.delete(receipt.key)  # Its token is stale, and its other half is gone.
+        start, complete = len(self.receipts), False
+        with ExitStack() as self._held:
+            try:
+                yield
+                complete = True
+            except Fault as fault:
+                complete = self._keeps(fault)
+                raise
+            finally:
+                self._held = None
+                self._keep_whole(self.receipts[start:], complete=complete)
 
     def locate(self, link: str, redirector: str) -> str | None:
         account = self._transport.network.accounts[self._caller.vendor]
@@ -183,6 +179,14 @@ class Tab:
         """What these calls add to this run's spend."""
         return [receipt.entry.cost_usd for receipt in self.receipts if not receipt.replayed]
 
+    def _keep_whole(self, receipts: list[Receipt], *, complete: bool) -> None:
+        now = time.time()
+        for receipt in receipts:
+            if complete and not receipt.replayed:  # With one time, so that no cut-off falls between them.
+                self._transport.store.put(receipt.key, replace(receipt.entry, stored_at=now))
+            elif not complete and receipt.replayed and self._caller.online:
+                self._transport.store.delete(receipt.key)  # Its token is stale, and its other half is gone.
+
     def _identity(self, request: Request) -> Json:
         account = self._transport.network.accounts[self._caller.vendor]
         params = {**request.params, **account.vendor.env_params}
@@ -193,7 +197,8 @@ class Tab:
         return cache_key(identity, self._caller.repeat)
 
     def _cached(self, key: str, parse: Callable[[Raw], T], afresh: Callable[[], T], *, admitted: bool = False) -> T:
-        with self._transport.alone_with(key):
+        with ExitStack() as flight:
+            flight.enter_context(self._transport.alone_with(key))
             entry = self._transport.store.get(key)
             if entry and entry.stored_at >= self._caller.cutoff:
                 self.receipts.append(Receipt(key, entry, replayed=True))
@@ -204,6 +209,8 @@ class Tab:
                         raise
                 self.receipts.pop()  # An older version took this reply, and we cannot.
             if admitted:
+                if self._held:
+                    self._held.push(flight.pop_all())
                 return afresh()
         self._caller.admit()  # It may wait for a call that needs this very key, so the key is let go meanwhile.
         return self._cached(key, parse, afresh, admitted=True)

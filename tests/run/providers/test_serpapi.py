@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.support.adapters import QUESTION, ask, canned
@@ -141,3 +143,11 @@ def test_country_and_language_reach_google_under_any_name_of_the_key(user):
     user.write("de.yaml", "country: DE\nlanguage: de\nquestions: [Wann?]\n")
     user("run de.yaml --providers google_search --reader extract --out r")
     assert {"gl": "de", "hl": "de", "api_key": KEY}.items() <= server.seen[0].query.items()
+
+
+def test_two_sets_that_share_a_question_pay_for_its_overview_once(user):
+    server = user.vendor("serpapi", lambda seen: time.sleep(0.2) or deferring(seen))
+    for name in "ab":
+        user.write(f"{name}.csv", f"question\n{QUESTION}\n")
+    user("run a.csv b.csv --providers google_ai_overview --out r")
+    assert [answer["answer"] for answer in user.answers()] == [OVERVIEW] * 2 and len(server.seen) == 2
