@@ -27,8 +27,8 @@ UNSPACED = (
 
 # Addresses
 
-_SCHEME = r"://(?:(?<=(?ai:http)://)|(?<=(?ai:https)://))"
-_SCHEME_OR_WWW = re.compile(rf"{_SCHEME}|\.(?<=(?ai:www)\.)(?<![A-Za-z0-9.@-]....)")
+_SCHEME = re.compile(r"://(?:(?<=(?ai:http)://)|(?<=(?ai:https)://))")
+_WWW = re.compile(r"\.(?<=(?ai:www)\.)(?<![A-Za-z0-9.@-]....)")
 _PATH_CHARACTER = r"""[^\s\0<>"`|\\*()\[\],;–—‘’“”«»…\u3000-\u3004\u3008-\u303f\uff01-\uff65\ue000-\uf8ff]"""
 URL_PATH = rf"[/?#](?:{_PATH_CHARACTER}++|\((?:{_PATH_CHARACTER}|,)*+\)|[,;](?!(?i:https?://|www\.)))*+"
 _URL_REST = re.compile(
@@ -44,25 +44,15 @@ CLOSING_PUNCTUATION = ".,;:!?'_~"
 def url_spans(text: str) -> Iterator[Span]:
     """Where the http(s) and www. addresses are, without the punctuation of the sentence around them."""
     position = 0
-    for mark in _openings(text):
-        if mark >= position and (opening := _SCHEME_OR_WWW.match(text, mark)):
-            position = opening.end()
+    # Two patterns, as each opens with a literal: one for both would be ten times slower to search for.
+    for mark, after in sorted(map(re.Match.span, [*_SCHEME.finditer(text), *_WWW.finditer(text)])):
+        if mark >= position:
+            position = after
             if rest := _URL_REST.match(text, position):
                 start = mark - (3 if text[mark] == "." else 5 if text[mark - 1] in "sS" else 4)
                 if length := len(rest[0].rstrip(CLOSING_PUNCTUATION)):
                     yield start, position + length
                 position = rest.end()
-
-
-def _openings(text: str) -> list[int]:
-    """Where an address might begin. Finding these is ten times quicker than letting a pattern search for them."""
-    marks = []
-    for needle, shift in (("://", 0), ("w.", 1), ("W.", 1)):
-        at = text.find(needle) if needle[0] in text else -1
-        while at >= 0:
-            marks.append(at + shift)
-            at = text.find(needle, at + 2)
-    return sorted(marks)
 
 
 # Markdown
@@ -286,6 +276,7 @@ class Terms:
     def __init__(self, terms: Sequence[Term], *, inside_words: bool = False) -> None:
         self._needles = [needle for term in dict.fromkeys(terms) if (needle := _Needle.of(term, inside_words))]
         self._underscore_joins = not inside_words
+        self._hints = ["&", *{needle.first_word[:3].casefold() for needle in self._needles}]  # `&` opens an entity.
 
     def spans(self, text: str) -> list[Span]:
         """In order and not overlapping. Of the terms that start at one place, the longest counts."""
@@ -300,8 +291,7 @@ class Terms:
 
     def may_be_in(self, markdown: str) -> bool:
         """False only where `visible_text` would surely hold none of them. It is far quicker than finding that out."""
-        text = _fold(markdown).caseless
-        return "&" in text or any(needle.first_word[:3].casefold() in text for needle in self._needles)
+        return any(map(_fold(markdown).caseless.__contains__, self._hints))
 
     def found_in(self, text: str) -> bool:
         return bool(self._matches(text))

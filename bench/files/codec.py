@@ -1,13 +1,17 @@
 """Records to JSON and back."""
 
 import json
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar, cast
 
 import msgspec
 
 from bench.records import Json
 
 T = TypeVar("T")
+
+_decoder: Callable[..., Json] = cache(msgspec.json.Decoder)  # Making one takes as long as using it.
 
 
 def encode(record: object, indent: int | None = None) -> bytes:
@@ -25,7 +29,7 @@ def decode(data: Json, kind: type[T]) -> T:
 
 def decode_line(line: bytes, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(line, type=kind)
+        return cast(T, _decoder(kind).decode(line))
     except ValueError:  # The quick way takes no lone surrogate, byte-order mark or needless null.
         return decode(json.loads(line), kind)
 

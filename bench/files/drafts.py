@@ -99,7 +99,7 @@ def _filled(entry: Entry, vars: Mapping[str, str], path: Path) -> Entry:
 
 def normalised(text: str) -> str:
     """A question's identity must not depend on the system that saved it, or the page it was pasted from."""
-    plain = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\0", "")
+    plain = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\0", "")
     return unicodedata.normalize("NFC", plain).strip()
 
 

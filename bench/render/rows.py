@@ -1,10 +1,10 @@
 """A row is what is left of an answer once it is scored. Every number anywhere comes from rows."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bench.records import Key
 
@@ -36,8 +36,8 @@ class Values(Mapping[str, Value]):
         self.columns, self.numbers = columns, numbers
 
     @classmethod
-    def of(cls, columns: Mapping[str, int], values: Iterable[Value]) -> "Values":
-        packed = [_CODES_BY_ID[id(value)] if isinstance(value, Missing) else value for value in values]
+    def of(cls, columns: Mapping[str, int], values: Sequence[Value]) -> "Values":
+        packed: list[Any] = list(map(_CODES_BY_ID.get, map(id, values), values))
         return cls(columns, array("d", packed))
 
     def __getitem__(self, name: str) -> Value:
@@ -68,3 +68,9 @@ class Row:
     call: str  # Equal for two rows that are one paid answer.
     failed: bool  # The provider gave no answer.
     date: str
+
+
+def column(rows: Sequence[Row], name: str) -> list[float | None]:
+    """One metric's values, with None for those that are missing. The rows must be of one set."""
+    at = rows[0].values.columns[name] if rows else 0
+    return [number if (number := row.values.numbers[at]) > LOWEST else None for row in rows]

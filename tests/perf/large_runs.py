@@ -35,7 +35,7 @@ def write_visibility(folder, answers):
                 brand = draw.choice(["Acme Analytics", "Ledgerly", "Billfox"])
                 points = [f"- **{brand}**: {' '.join(draw.sample(sentences, 7))} [more]({url})" for url in urls[:2]]
                 record = {"ts": "2026-01-01T00:00:00Z", "label": "baseline", "group": group, "question": question}
-                record |= {"engine": engine, "model": "m", "run": run, "seconds": draw.random(), "error": ""}
+                record |= {"engine": engine, "model": "m", "run": run, "seconds": draw.randrange(300) / 10, "error": ""}
                 record |= {"answer": "\n".join([*draw.sample(sentences, 8), *points]), "urls": urls, "usage": {}}
                 print(json.dumps({**record, "cost_usd": 0.01, "subscription": False}), file=file)
 

@@ -37,8 +37,8 @@ def reader_cost(case: Case) -> Value:
 
 
 def text_cut(case: Case) -> Value:
-    cut, kept = case.answer.cut_chars, sum(len(source.text) for source in case.answer.sources)
-    return measured(case, cut / max(1, cut + kept))
+    cut = case.answer.cut_chars
+    return measured(case, cut and cut / (cut + sum(len(source.text) for source in case.answer.sources)))
 
 
 def remarks(case: Case) -> list[Remark]:

@@ -1,7 +1,6 @@
 """Where a brand and its rivals turn up in an answer."""
 
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -20,21 +19,24 @@ class Rival(NamedTuple):
     domains: Domains
 
 
-class Citation(NamedTuple):
-    page: str
-    site: str
-    ours: bool
-    rivals: tuple[str, ...]  # Those whose page it is.
+class Citations(NamedTuple):
+    """What one answer cites: distinct pages and sites, in its order."""
+
+    position: int | None
+    our_pages: tuple[str, ...]
+    pages: tuple[str, ...]  # This and the rest are other people's.
+    sites: tuple[str, ...]
+    rival_sites: tuple[str, ...]
+    rivals: set[str]
 
 
 @dataclass(slots=True)
 class Sighting:
     text: str  # As a reader sees it. Empty where it can name no brand.
     mentions: list[Span]
-    stale: list[tuple[str, Span]]
+    stale: dict[str, Span]  # Where each marker first stands near one of them.
     named: list[str | None]  # The brands in the order in which they are first named; None is ours.
-    citations: Sequence[Citation]
-    position: int | None
+    citations: Citations
 
 
 class Watch:
@@ -64,25 +66,41 @@ class Watch:
         return next(found, None) if self.slices(question) == ("unbranded",) else None
 
     def look(self, answer: Answer) -> Sighting:
-        citations = list(dict.fromkeys(filter(None, map(self._citation, cited_urls(answer)))))
-        first = next((at for at, each in enumerate(citations) if each.ours), None)
-        position = None if first is None else len({each.site for each in citations[:first]}) + 1
+        citations = self._citations(answer)
         if not self._anyone.may_be_in(answer.answer):
-            return Sighting("", [], [], [], citations, position)
+            return Sighting("", [], {}, [], citations)
         text = visible_text(answer.answer)
         mentions = self.terms.spans(text)
         markers = self.markers.items() if mentions else ()
-        stale = [(marker, span) for marker, terms in markers for span in stale_spans(text, mentions, terms)[:1]]
-        firsts: list[tuple[int, str | None]] = [(mentions[0][0], None)] if mentions else []
-        firsts += [(spans[0][0], rival.name) for rival in self.rivals if (spans := rival.terms.spans(text))]
-        named = [name for _, name in sorted(firsts, key=lambda first: first[0])]
-        return Sighting(text, mentions, stale, named, citations, position)
+        stale = {marker: span for marker, terms in markers for span in stale_spans(text, mentions, terms)[:1]}
+        firsts: dict[str | None, int] = {None: mentions[0][0]} if mentions else {}
+        firsts |= {rival.name: spans[0][0] for rival in self.rivals if (spans := rival.terms.spans(text))}
+        return Sighting(text, mentions, stale, sorted(firsts, key=firsts.__getitem__), citations)
 
-    def _cite(self, url: str) -> Citation | None:
+    def _citations(self, answer: Answer) -> Citations:
+        position = None
+        our_pages: dict[str, None] = {}
+        site_by_page: dict[str, str] = {}
+        rival_sites: dict[str, None] = {}
+        rivals: set[str] = set()
+        for page, site, ours, owners in filter(None, map(self._citation, cited_urls(answer))):
+            if ours:
+                position = position or len(set(site_by_page.values())) + 1
+                our_pages[page] = None
+            else:
+                site_by_page[page] = site
+            if owners:
+                rival_sites[site] = None
+                rivals.update(owners)
+        sites = tuple(dict.fromkeys(site_by_page.values()))
+        return Citations(position, tuple(our_pages), tuple(site_by_page), sites, tuple(rival_sites), rivals)
+
+    def _cite(self, url: str) -> tuple[str, str, bool, tuple[str, ...]] | None:
+        """The page, its site, whether it is ours, and the rivals whose it is."""
         if (link := web_link(url)) is None:
             return None
         owners = tuple([rival.name for rival in self.rivals if rival.domains.covers(link)])
-        return Citation(sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners)
+        return sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners
 
     def forget(self) -> None:
         """Give back the memory of the addresses seen, once the bulk of the answers is scored."""
@@ -90,7 +108,7 @@ class Watch:
 
     def retrieved(self, answer: Answer) -> bool:
         uncited = [self._citation(source.url) for source in answer.sources if not source.cited]
-        return bool(uncited) and any(citation.ours for citation in uncited if citation)
+        return bool(uncited) and any(ours for _, _, ours, _ in filter(None, uncited))
 
 
 def _rival(name: str, brand: Brand) -> Rival:

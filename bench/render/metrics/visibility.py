@@ -1,9 +1,10 @@
 """Do the answers cite and mention us, and whom instead?"""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 from bench.mentions import sentence_around
 from bench.records import NO_OVERVIEW, NO_READER, SOURCES_MISSING, STANCE
@@ -41,7 +42,7 @@ def cites(case: Case, rival: Rival | None = None) -> Value:
         return seen
     if not (rival.domains if rival else watch(case).ours).links:
         return Missing.NOT_APPLICABLE
-    if any(rival.name in each.rivals for each in seen.citations) if rival else seen.position:
+    if rival.name in seen.citations.rivals if rival else seen.citations.position:
         return 1.0
     return Missing.UNKNOWN if SOURCES_MISSING in case.answer.flags else 0.0
 
@@ -68,7 +69,7 @@ def brands_named(case: Case) -> Value:
 
 def position(case: Case) -> Value:
     seen = case.once(sighting)
-    return seen if isinstance(seen, Missing) else seen.position or Missing.NOT_APPLICABLE
+    return seen if isinstance(seen, Missing) else seen.citations.position or Missing.NOT_APPLICABLE
 
 
 def retrieved_not_cited(case: Case) -> Value:
@@ -82,7 +83,7 @@ def stale_markers(case: Case) -> tuple[str, ...]:
         return ()
     if not watch(case).brand.brand_terms:
         return tuple(map(str, case.answer.imported.get("stale") or ()))
-    return tuple(marker for marker, _ in seen.stale)
+    return tuple(seen.stale)
 
 
 def stale(case: Case) -> Value:
@@ -99,7 +100,7 @@ def unsearched(case: Case) -> Value:
     return seen if isinstance(seen, Missing) else Missing.UNKNOWN if searched is None else float(not searched)
 
 
-def found(find: Callable[[Sighting], Sequence[str]]) -> Callable[[Case], tuple[str, ...]]:
+def found(find: Callable[[Sighting], Iterable[str]]) -> Callable[[Case], tuple[str, ...]]:
     def words(case: Case) -> tuple[str, ...]:
         seen = case.once(sighting)
         return () if isinstance(seen, Missing) else tuple(find(seen))
@@ -112,15 +113,16 @@ def remarks(case: Case) -> list[Remark]:
     if isinstance(seen, Missing):
         return []
     said = []
-    if seen.position:
-        said.append(Remark("cited", "good", f"At position {seen.position}."))
+    if seen.citations.position:
+        said.append(Remark("cited", "good", f"At position {seen.citations.position}."))
     elif cites(case) == 0:
         said.append(Remark("retrieved but not cited" if watch(case).retrieved(case.answer) else "not cited", "bad"))
     if names(case) == 1:
         sentences = dict.fromkeys(sentence_around(seen.text, *span) for span in seen.mentions[:MOST_SENTENCES])
         said.append(Remark(MENTIONED_REMARK, "good", items=list(sentences), quotes_answer=True))
     said += [
-        Remark(STALE_REMARK, "warning", marker, [sentence_around(seen.text, *span)]) for marker, span in seen.stale
+        Remark(STALE_REMARK, "warning", marker, [sentence_around(seen.text, *span)])
+        for marker, span in seen.stale.items()
     ]
     if rivals := [name for name in seen.named if name]:
         said.append(Remark(f"names {', '.join(rivals)}", "neutral"))
@@ -203,11 +205,11 @@ SHARE_OF_VOICE = Metric(
 )
 FACTS = (
     Fact("stale", stale_markers, "label"),
-    Fact("sites", found(lambda seen: list({each.site: None for each in seen.citations if not each.ours})), "site"),
-    Fact("rival_sites", found(lambda seen: [each.site for each in seen.citations if each.rivals]), "site"),
-    Fact("rivals", found(lambda seen: [name for name in seen.named if name]), "label"),
-    Fact("pages", found(lambda seen: [each.page for each in seen.citations if not each.ours])),
-    Fact("our_pages", found(lambda seen: [each.page for each in seen.citations if each.ours])),
+    Fact("sites", found(attrgetter("citations.sites")), "site"),
+    Fact("rival_sites", found(attrgetter("citations.rival_sites")), "site"),
+    Fact("rivals", found(lambda seen: filter(None, seen.named)), "label"),
+    Fact("pages", found(attrgetter("citations.pages"))),
+    Fact("our_pages", found(attrgetter("citations.our_pages"))),
     Fact("queries", lambda case: case.answer.queries and tuple(dict.fromkeys(map(sys.intern, case.answer.queries)))),
 )
 

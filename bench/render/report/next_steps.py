@@ -55,17 +55,26 @@ def sections(board: Board, headline: Headline) -> Iterator[Section]:
 
 
 def most_common(rows: Sequence[Row], fact: str) -> list[str]:
-    counts = Counter(chain.from_iterable([row.facts.get(fact, ()) for row in rows]))
-    return heapq.nsmallest(MOST_LISTED, counts, key=lambda value: (-counts[value], value))
+    return _most_common([row.facts.get(fact, ()) for row in rows])
+
+
+def _most_common(lists: Sequence[Sequence[str]]) -> list[str]:
+    counts = Counter(chain.from_iterable(lists))
+    least = min(heapq.nlargest(MOST_LISTED, counts.values()), default=0)
+    return [value for _, value in sorted([(-n, value) for value, n in counts.items() if n >= least])[:MOST_LISTED]]
 
 
 def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> Iterator[Table]:
-    rivals = {site for row in rows for site in row.facts.get("rival_sites", ())}
-    answers = Counter(row.key.question for row in rows)
-    hits = {value: Counter[str]() for value in most_common(rows, listing.fact)}
-    for row in rows:
-        for value in hits.keys() & row.facts.get(listing.fact, ()):
-            hits[value][row.key.question] += 1
+    listed = [row.facts.get(listing.fact, ()) for row in rows]
+    hits = {value: Counter[str]() for value in _most_common(listed)}
+    if not hits:
+        return
+    rivals = {site for row in rows if "rival_sites" in row.facts for site in row.facts["rival_sites"]}
+    questions = [row.key.question for row in rows]
+    answers, wanted = Counter(questions), set(hits)
+    for question, values in zip(questions, listed, strict=True):
+        for value in wanted.intersection(values):
+            hits[value][question] += 1
     lines = []
     for value, found in hits.items():
         share = rate(
@@ -74,12 +83,11 @@ def _listing(board: Board, listing: Listing, rows: Sequence[Row], part: str) -> 
         spread = wording.interval(share.low, share.high, "rate", len(answers))
         name, count = (
             Cell(value, "a competitor's" * (value in rivals)),
-            count_cell(found.total(), board.link(None, part)),
+            count_cell(found.total()),
         )
         lines.append([name, count, Cell(wording.percent(share.value, len(answers)), spread, value=share.value)])
     columns = [Column(listing.heading, numeric=False, names_row=True), Column("Answers"), Column("Share")]
-    if lines:
-        yield Table(listing.caption.format(part), columns, lines)
+    yield Table(listing.caption.format(part), columns, lines)
 
 
 def _by_question(board: Board) -> Iterator[Section]:

@@ -1,13 +1,12 @@
 """A row for each answer, for spreadsheets."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from bench.render.metrics.metric import Metric
 from bench.render.metrics.operations import LATENCY_P50, LATENCY_P95, REPORTED_LATENCY
 from bench.render.report.board import Board
 from bench.render.report.model import Sheet
-from bench.render.rows import Row
+from bench.render.rows import Row, column
 
 ABOUT = ("set", "question_id", "question", "group", "provider", "repeat")
 FIRST_COLUMNS = (*ABOUT, "error", "grade", "cited", "mentioned", "position", "stale", "miss", "flags")
@@ -37,25 +36,25 @@ def scores(boards: Sequence[Board]) -> Sheet:
 def _lines(board: Board, columns: Sequence[str], extras: Sequence[str]) -> Iterator[list[str | float | None]]:
     metrics = {metric.name: metric for metric in board.set.metrics}
     metrics |= {plain: metrics[name] for name, plain in PLAIN_NAMES.items()}
-    readers = [_reader(metrics[name]) if name in metrics else partial(_words, name) for name in columns[len(ABOUT) :]]
-    for question in board.set.plan.set.questions:
+    questions = (each for each in board.set.plan.set.questions if each.text in board.by_question)
+    for question in questions:
+        rows = board.by_question[question.text]
         about = [board.set.name, question.id, question.text, question.group]
         carried = [question.extra.get(name) for name in extras]
-        for row in board.by_question.get(question.text, ()):
-            yield [*about, row.key.provider, row.key.repeat, *[read(row) for read in readers], *carried]
+        found = [
+            _values(metrics[name], rows) if name in metrics else _words(name, rows) for name in columns[len(ABOUT) :]
+        ]
+        for row, *cells in zip(rows, *found, strict=True):
+            yield [*about, row.key.provider, row.key.repeat, *cells, *carried]
 
 
-def _words(fact: str, row: Row) -> str:
-    return "; ".join(row.facts.get(fact, ()))
+def _words(fact: str, rows: Sequence[Row]) -> list[str]:
+    return ["; ".join(row.facts[fact]) if fact in row.facts else "" for row in rows]
 
 
-def _reader(metric: Metric) -> Callable[[Row], float | None]:
-    def value(row: Row) -> float | None:
-        found = row.values[metric.name]
-        return found if isinstance(found, float) else None
-
-    def ratio(row: Row) -> float | None:
-        above, below = row.values[metric.name], row.values[metric.divisor]
-        return above / below if isinstance(above, float) and isinstance(below, float) and below else None
-
-    return ratio if metric.per else value
+def _values(metric: Metric, rows: Sequence[Row]) -> list[float | None]:
+    values = column(rows, metric.name)
+    if not metric.per:
+        return values
+    pairs = zip(values, column(rows, metric.divisor), strict=True)
+    return [above / below if above is not None and below else None for above, below in pairs]

@@ -1,10 +1,9 @@
 """summary.json and scores.csv."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from bench.files.output import File
 from bench.records import FORMAT
@@ -30,22 +29,16 @@ def _summary(report: Report) -> str:
 
 def spreadsheet(columns: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> Iterator[str]:
     """CSV that Excel opens as UTF-8, and in which no text becomes a formula."""
-    line = io.StringIO()
-    writer = csv.writer(line)
-
-    def written(cells: Sequence[str | float | None]) -> str:
-        line.seek(0)
-        line.truncate()
-        writer.writerow(map(_cell, cells))
-        return line.getvalue()
-
-    yield "\ufeff" + written(columns)
-    yield from map(written, rows)
+    yield "\ufeff"
+    for cells in chain([columns], rows):
+        yield ",".join(map(_cell, cells)) + "\r\n"
 
 
-@lru_cache(maxsize=1024)  # Most cells repeat one just above.
+@lru_cache(maxsize=1024)  # Most cells repeat one just above, which is why they are quoted here and not by `csv`.
 def _cell(value: str | float | None) -> str:
-    if isinstance(value, str):
-        text = without_controls(value)
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-    return "" if value is None else f"{value:.10g}"
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:.10g}"
+    text = without_controls(value)
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',"\n') else text
