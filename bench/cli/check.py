@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from bench.cli import run, values, wildcards, working
+from bench.cli import folders, run, values, wildcards, working
 from bench.cli.console import console
 from bench.cli.main import DONE
 from bench.errors import UserError, warn
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     sets = run.sets_of(args)
-    ready = run.prepare(args, sets, run.folder_for(args, sets))
+    ready = run.prepare(args, sets, folders.folder_for(args, sets))
     if args.json:
         print(json.dumps(_totals(ready), indent=1))
     else:

@@ -9,7 +9,7 @@ from bench.cli import options, wildcards
 from bench.cli.console import console
 from bench.cli.main import DONE, INCOMPLETE
 from bench.errors import UserError, warn
-from bench.files.revisions import with_brands_of
+from bench.files.revisions import scored_as
 from bench.files.stored import open_runs
 from bench.render.report import changes
 from bench.render.study import study
@@ -32,7 +32,7 @@ def main(args: Namespace) -> int:
     if len(args.runs) != 2:
         raise UserError(f"compare needs two runs, not {len(args.runs)}: askbench compare EARLIER LATER")
     first, second = open_runs(args.runs, args.questions, dict(args.set), options.layout(args))
-    before, after = study([replace(first, run=with_brands_of(first.run, second.run))]), study([second])
+    before, after = study([replace(first, run=scored_as(first.run, second.run))]), study([second])
     found = changes.changes(before, after)
     if left_out := changes.left_out(before, after):
         warn(f"Not in the second run, and so not compared: {', '.join(left_out)}.")

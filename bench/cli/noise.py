@@ -4,12 +4,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from bench.cli import options, run, values, wildcards
+from bench.cli import folders, options, run, values, wildcards
 from bench.cli.console import console
 from bench.cli.main import INCOMPLETE
 from bench.cli.sets import expanded
 from bench.errors import UserError, warn
 from bench.files.output import write_output
+from bench.files.revisions import with_references_of
 from bench.files.stored import StoredRun, open_run, open_runs
 from bench.files.variables import fill_brand
 from bench.records import CORRECTNESS, Question, SetPlan, digest
@@ -17,6 +18,8 @@ from bench.render.report.build import noise_report
 from bench.render.study import study
 from bench.render.writers import site_files
 from bench.render.writers.terminal import print_report
+from bench.run.judges import OWN_TEMPLATE
+from bench.run.judging import EVERY_SET
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(purpose="noise", max_age=0)
     parser.epilog = (
         "It needs one SET and a new --out, and replays no cached answer. "
-        "Vars, providers, models, repeats, reader, searches and judge default to the baseline's."
+        "Vars, providers, models, repeats, reader, searches, judge and its prompt default to the baseline's."
     )
 
 
@@ -40,12 +43,13 @@ def main(args: Namespace) -> int:
     before, now = _matching_sets(baseline, args)
     _default_to(baseline, before, args)
     sample = _sample(now, before, args.sample, args.seed or 0)
-    if run.folder_for(args, [now]).path.resolve() == baseline.answers.path.parent.resolve():
+    if folders.folder_for(args, [now]).path.resolve() == baseline.answers.path.parent.resolve():
         raise UserError("--out is the baseline's own folder. Give a new one.")
     folder, status = run.measure(args, [replace(now, set=replace(now.set, questions=sample))], reporting=False)
 
-    # Both sides are scored by today's brand settings, or an edit to them would look like a move.
+    # Both sides are scored by today's brand settings and references, or an edit to them would look like a move.
     rescored = replace(before, set=replace(before.set, brand=fill_brand(now.set.brand, now.set.vars)))
+    rescored = with_references_of(rescored, now.set)
     baseline, again = replace(baseline, run=replace(baseline.run, sets=(rescored,))), open_run(folder.path)
     policy = options.policy(args, [baseline.run, again.run])
     report, compared = noise_report(study([baseline])[0], study([again])[0], policy)
@@ -95,6 +99,8 @@ def _default_to(baseline: StoredRun, before: SetPlan, args: Namespace) -> None:
     args.searches = args.searches or baseline.run.searches
     if not args.judge and (grading := before.current_gradings.get(CORRECTNESS)):
         args.judge = [grading.judge]
+        if not args.judge_prompt and grading.prompt.startswith(OWN_TEMPLATE):
+            args.judge_prompt = [(EVERY_SET, baseline.run.prompts[grading.prompt])]
 
 
 def _sample(now: SetPlan, before: SetPlan, size: int, seed: int) -> tuple[Question, ...]:

@@ -90,6 +90,7 @@ def add_judging(parser: ArgumentParser) -> None:
     )
     add(
         "--judge-prompt",
+        type=_template_by_set,
         action="append",
         default=[],
         metavar="[SET=]FILE",
@@ -110,8 +111,8 @@ def add_judging(parser: ArgumentParser) -> None:
 
 
 def judging(args: Namespace) -> Judging:
-    templates = {name: _template(file) for name, file in _by_set(args.judge_prompt).items()}
-    return Judging(_by_set(args.judge), templates, args.stance, _families(args.quality), args.bertscore_model)
+    judges, templates = dict(map(_by_set, args.judge)), dict(args.judge_prompt)
+    return Judging(judges, templates, args.stance, _families(args.quality), args.bertscore_model)
 
 
 def _families(words: list[str] | None) -> tuple[str, ...]:
@@ -121,17 +122,18 @@ def _families(words: list[str] | None) -> tuple[str, ...]:
     return tuple(FAMILIES) if "all" in names else names
 
 
-def _by_set(words: list[str]) -> dict[str, str]:
-    return dict(values.pair(word) if re.match(r"[^=:/\\]+=", word) else (EVERY_SET, word) for word in words)
+def _by_set(word: str) -> tuple[str, str]:
+    return values.pair(word) if re.match(r"[^=:/\\]+=", word) else (EVERY_SET, word)
 
 
-def _template(file: str) -> str:
+def _template_by_set(word: str) -> tuple[str, str]:
+    name, file = _by_set(word)
     if file == "default":
-        return ""
+        return name, ""
     text = read_text(wildcards.one_path(file))
     if lacking := lacks(text):
         raise UserError(f"{file} has no placeholder for {lacking}. Add one.")
-    return text
+    return name, text
 
 
 def add_terms(parser: ArgumentParser) -> None:

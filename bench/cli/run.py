@@ -1,6 +1,5 @@
 """askbench run"""
 
-import re
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import config
-from bench.cli import compatibility, options, values, wildcards, working
+from bench.cli import compatibility, folders, options, values, wildcards, working
 from bench.cli.console import say, typed
 from bench.cli.main import DONE
 from bench.cli.sets import BUNDLED, load_sets
@@ -138,7 +137,7 @@ def main(args: Namespace) -> int:
 
 def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = True) -> tuple[RunFolder, int]:
     sets = sets or sets_of(args)
-    folder = folder_for(args, sets)
+    folder = folders.folder_for(args, sets)
     with folder.locked():
         ready = prepare(args, sets, folder)
         working.require_keys(ready.crew, ready.plan)
@@ -157,7 +156,8 @@ def measure(args: Namespace, sets: Sequence[SetPlan] = (), *, reporting: bool = 
                 f"Nothing is left to ask: these answers are from {ready.plan.last_asked_at[:10]}. "
                 f"For a new measurement, run the command with --fresh --out {typed([f'{folder.path}-again'])}"
             )
-        return folder, working.work(ready.crew, ready.plan, folder, args if reporting else None)
+        dated = folders.is_dated(args)
+        return folder, working.work(ready.crew, ready.plan, folder, args if reporting else None, dated=dated)
 
 
 @dataclass(frozen=True)
@@ -170,6 +170,9 @@ class Ready:
 def sets_of(args: Namespace) -> Sequence[SetPlan]:
     config.load_dotenv()
     words = [*args.sets, *values.names(args.datasets)] or ["simpleqa", "frames"] * bool(args.samplers)
+    for word in (*args.providers, *(args.quality or ())) if not words else ():
+        if Path(word).is_file():
+            raise UserError(f"The option before {word} took it for one of its values. Put the file first.")
     sets = load_sets(words, args)
     if args.questions:
         return revised(
@@ -178,17 +181,13 @@ def sets_of(args: Namespace) -> Sequence[SetPlan]:
     return sets
 
 
-def folder_for(args: Namespace, sets: Sequence[SetPlan]) -> RunFolder:
-    name = re.sub(r"[^\w.+-]+", "-", "+".join(plan.set.name for plan in sets))[:80]
-    shard = "" if args.shard == WHOLE else "-{}-of-{}".format(*args.shard)
-    return RunFolder(values.dated_path(args.out or str(Path("runs", name + "-{date}" + shard))))
-
-
 def prepare(args: Namespace, sets: Sequence[SetPlan], folder: RunFolder) -> Ready:
     """Everything that can be checked before a cent is spent. It changes nothing in the folder."""
     if args.offline and (args.fresh or args.clean):
         raise UserError("--offline uses only the cache, and --fresh and --clean forbid that. Drop one of them.")
     earlier = None if args.clean else folder.load()
+    if not folder.has_run():
+        folders.warn_of_unfinished(args, sets)
     catalog = options.catalog(args)
     workspace = Workspace(config.cache_dir(), args.corpus)
     store = Store(workspace.cache_dir)

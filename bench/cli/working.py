@@ -1,9 +1,11 @@
 """The steps that every command which spends ends with: do the work, then say how it went."""
 
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 
 from bench.cli import options
-from bench.cli.console import console, say
+from bench.cli.console import console, say, typed
 from bench.cli.main import DONE, INCOMPLETE
 from bench.cli.plan_text import plan_blocks
 from bench.cli.progress import progress, summary
@@ -19,11 +21,8 @@ from bench.run.crew import Crew
 from bench.run.plan import Plan
 from bench.run.runner import carry_out
 
-RESUME = "Every answer that arrived is kept. Run the same command again, without --clean, to go on."
-RESUME_AFTER_ERROR = (
-    "Run the same command again, without --clean, to go on. "
-    "Only a reply that reached neither the folder nor the cache is paid for again."
-)
+KEPT = "Every answer that arrived is kept."
+NEARLY_KEPT = "Only a reply that reached neither the folder nor the cache is paid for again."
 
 
 def require_keys(crew: Crew, plan: Plan) -> None:
@@ -41,23 +40,26 @@ def show_plan(crew: Crew, plan: Plan, *, stderr: bool = True) -> None:
     print_blocks(plan_blocks(crew, plan), console(stderr=stderr))
 
 
-def work(crew: Crew, plan: Plan, folder: RunFolder, reporting: Namespace | None) -> int:
+def work(crew: Crew, plan: Plan, folder: RunFolder, reporting: Namespace | None, *, dated: bool = False) -> int:
     """`reporting` has the options of the report that is to be printed and written, if one is."""
+    resume = "Run the same command again, without --clean, to go on."
+    if dated:  # Tomorrow the same command means another folder, and would buy everything again.
+        resume += f" After today (UTC), add {typed(['--out', folder.path])}"
     try:
-        with progress() as show:
+        with progress() as show, redirect_stdout(sys.stderr):  # The user's own functions may print.
             tally = carry_out(crew, plan, folder, show)
     except KeyboardInterrupt:
-        say(f"Interrupted. {RESUME}")
+        say(f"Interrupted. {KEPT} {resume}")
         raise
     except (UserError, OSError) as error:  # Money may be spent by now, so this is no longer "bad input".
-        say(f"error: {error}\n{RESUME_AFTER_ERROR}")
+        say(f"error: {error}\n{NEARLY_KEPT} {resume}")
         return INCOMPLETE
     if not plan.empty:
         say(f"{summary(tally)}.")
     if reporting:
         report(folder, reporting)
     if troubles := tally.troubles():
-        say("\n".join([*troubles, RESUME]))
+        say("\n".join([*troubles, f"{KEPT} {resume}"]))
     return INCOMPLETE if troubles else DONE
 
 

@@ -1,13 +1,16 @@
 """Answers as the rows of a plain table, pasted from an app or written by the user's own system."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.errors import UserError
 from bench.files import tables
+from bench.files.jsontext import parse_json
 from bench.files.question_table import URL_SEPARATOR
+from bench.files.sources import plain_source
 from bench.files.tables import Layout, Table, cell_items, columns_by_role, read_table
 from bench.files.text import error_at, excerpt
 from bench.records import Answer, Failure, Source, Verdict
@@ -26,6 +29,7 @@ COLUMN_NAMES = {  # Unlike in a question file, `answer` is what was said, and `r
     "cost_usd": ("cost usd",),
 }
 MOST_REPEATS = 1000
+OBJECTS = re.compile(r'\[?(?:\s*"[^"]*"\s*,)*+\s*\{')
 
 
 class AnswerRow(NamedTuple):
@@ -60,7 +64,6 @@ def _require_columns(table: Table, columns: Mapping[str, str]) -> None:
 def _answer(cells: Mapping[str, str]) -> Answer:
     if not cells["provider"]:
         raise UserError("the provider is empty. Name whoever gave this answer.")
-    urls = (url for item in cell_items(cells["urls"]) for url in URL_SEPARATOR.split(item))
     return Answer(
         set="",
         question_id=cells["question_id"],
@@ -70,11 +73,23 @@ def _answer(cells: Mapping[str, str]) -> Answer:
         provider=cells["provider"],
         repeat=_repeat(cells["repeat"]),
         answer=cells["answer"],
-        sources=tuple(Source(url) for url in dict.fromkeys(urls) if url),
+        sources=_sources(cells["urls"]),
         latency_ms=_amount(cells, "latency_ms"),
         cost_usd=_amount(cells, "cost_usd"),
         error=_failure(cells),
     )
+
+
+def _sources(cell: str) -> tuple[Source, ...]:
+    """Addresses, or JSON objects that each have one."""
+    if not OBJECTS.match(cell):
+        urls = (url for item in cell_items(cell) for url in URL_SEPARATOR.split(item))
+        return tuple(Source(url) for url in dict.fromkeys(urls) if url)
+    try:
+        given = parse_json(cell)
+        return tuple(map(plain_source, given if isinstance(given, list) else [given]))
+    except ValueError:
+        raise UserError(f"the sources must be addresses, or JSON objects with 'url'; not '{excerpt(cell)}'.") from None
 
 
 def _failure(cells: Mapping[str, str]) -> Failure | None:

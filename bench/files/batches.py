@@ -10,7 +10,7 @@ from bench.files import aeb, answer_table, linkup, youcom
 from bench.files.answer_table import AnswerRow
 from bench.files.drafts import Draft, Entry, finish
 from bench.files.runfolder import RunFolder
-from bench.files.stored import PROTECTED
+from bench.files.stored import PROTECTED, holds_ours
 from bench.files.tables import Layout, columns_by_role, read_table
 from bench.records import Provider, Question, QuestionSet, digest
 
@@ -45,11 +45,13 @@ def read_batches(given: Sequence[Path], layout: Layout, questions: Path | None) 
 
 
 def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    if RunFolder(path).has_run():
+    files = [path]
+    if path.is_dir():
+        files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+    # Read as a plain table, its answers would lose their sets, and with them any protection.
+    if (path.is_dir() and RunFolder(path).has_run()) or any(file.is_file() and holds_ours(file) for file in files):
         raise UserError(f"{path} is a run of askbench's already. Give it to `askbench render` as it is.")
-    return sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+    return files
 
 
 def _youcom(paths: Sequence[Path], questions: Path | None) -> Iterator[Batch]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bench.errors import UserError, warn
 from bench.files.text import error_at, excerpt
-from bench.files.variables import fill, placeholders
+from bench.files.variables import check_domains, fill, fill_brand, placeholders
 from bench.records import Brand, Question, QuestionSet, digest
 
 ID_LENGTH = 10
@@ -37,6 +37,7 @@ def finish(draft: Draft, given: Mapping[str, str], defaults: Mapping[str, str]) 
     if not draft.entries:
         raise UserError(f"{draft.path} holds no questions. Add at least one.")
     vars = _vars(draft, given, defaults)
+    check_domains(fill_brand(draft.settings.brand, vars))
     if draft.is_template:
         _warn_of_forgotten_vars(draft, vars)
     entries = _merged([_filled(entry, vars, draft.path) for entry in draft.entries], draft.path)

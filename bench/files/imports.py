@@ -8,6 +8,7 @@ from bench.files.answer_table import AnswerRow
 from bench.files.batches import Batch
 from bench.files.drafts import ID_LENGTH
 from bench.files.runfolder import RunFolder
+from bench.files.stored import PROTECTED
 from bench.files.text import excerpt
 from bench.records import (
     CORRECTNESS,
@@ -45,7 +46,7 @@ def added(so_far: Addition, folder: RunFolder, batch: Batch, offered: SetPlan, n
     into = run.plan_of(offered.set.name) or replace(offered, set=replace(offered.set, questions=()))
     answered = {row.answer.question for row in placed}
     known = [*(each for each in offered.set.questions if each.text in answered), *into.set.questions]
-    protected = into.set.protected or batch.protected
+    protected = into.set.protected or batch.protected or into.set.name in PROTECTED
     questions = _questions(known, (row.answer for row in placed if row.answer.call_id not in stored), protected)
     answers = [_dated_and_labelled(row.answer, questions[row.answer.question], now) for row in placed]
     # Scores may follow their answers, in a later import.

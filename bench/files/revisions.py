@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.errors import UserError, unknown
 from bench.files.questions import load_questions
 from bench.files.tables import Layout
-from bench.files.variables import fill_brand
+from bench.files.variables import check_domains, fill_brand
 from bench.records import CORRECTNESS, RULES, Brand, Grading, Question, QuestionSet, Run, SetPlan
 
 
@@ -52,19 +52,31 @@ def with_judge(runs: Sequence[Run], judge: str) -> list[Run]:
     return [replace(run, sets=tuple(map(judged, run.sets))) for run in runs]
 
 
-def with_brands_of(run: Run, later: Run) -> Run:
-    """So that an edit to the brand settings does not pass for a change in the answers."""
-    brands = {plan.set.identity: plan.set.brand for plan in later.sets}
-    sets = (
-        replace(plan, set=replace(plan.set, brand=brands.get(plan.set.identity, plan.set.brand))) for plan in run.sets
-    )
-    return replace(run, sets=tuple(sets))
+def scored_as(run: Run, later: Run) -> Run:
+    """So that an edit to the brand settings or the references does not pass for a change in the answers."""
+    newer = {plan.set.identity: plan.set for plan in later.sets}
+
+    def rescored(plan: SetPlan) -> SetPlan:
+        same = newer.get(plan.set.identity)
+        if same:
+            return with_references_of(replace(plan, set=replace(plan.set, brand=same.brand)), same)
+        return with_references_of(plan, later.sets[0].set) if len(run.sets) == len(later.sets) == 1 else plan
+
+    return replace(run, sets=tuple(map(rescored, run.sets)))
+
+
+def with_references_of(plan: SetPlan, later: QuestionSet) -> SetPlan:
+    newer = {question.text: question.references for question in later.questions if question.references}
+    questions = (replace(each, references=newer.get(each.text, each.references)) for each in plan.set.questions)
+    return replace(plan, set=replace(plan.set, questions=tuple(questions)))
 
 
 def _with_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:
     if not given:
         return plan
-    return replace(plan, set=replace(plan.set, brand=fill_brand(plan.set.brand, {**plan.set.vars, **given})))
+    brand = fill_brand(plan.set.brand, {**plan.set.vars, **given})
+    check_domains(brand)
+    return replace(plan, set=replace(plan.set, brand=brand))
 
 
 def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str, str], layout: Layout) -> SetPlan:

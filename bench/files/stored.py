@@ -101,6 +101,10 @@ def is_run(path: Path) -> bool:
     return aeb.recognises(path) or any(record.keys() >= {"provider", "call_id"} for record in first_records(path))
 
 
+def holds_ours(path: Path) -> bool:
+    return any(record.keys() >= {"set", "provider", "call_id"} for record in first_records(path))
+
+
 def run_behind(answers: Log[Answer]) -> Run:
     """As much of a run.json as its answers tell."""
     questions: defaultdict[str, dict[str, Question]] = defaultdict(dict)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from bench.errors import UserError, warn
 from bench.records import Brand, Competitor, Term
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
@@ -29,6 +30,16 @@ def fill_brand(brand: Brand, vars: Mapping[str, str]) -> Brand:
             Competitor(fill(rival.name, vars), terms(rival.terms), texts(rival.domains)) for rival in brand.competitors
         ),
     )
+
+
+def check_domains(brand: Brand) -> None:
+    """Of filled settings. One that can match no address would pass for never being cited."""
+    for domain in (*brand.ours, *(domain for rival in brand.competitors for domain in rival.domains)):
+        host = re.split(r"[/?#]", re.sub(r"^(\w+:)?//", "", domain.strip()))[0]
+        if re.search(r"[\s,;]", host) or re.search(r"[,;]\s|\s\S+\.\S", domain.strip()):
+            raise UserError(f"'{domain}' is not one domain. Give several as a list, as in [acme.example, acme.test].")
+        if not re.search(r"[.:{]|^localhost$", host):
+            warn(f"The domain '{domain}' has no dot, so no cited address is likely to match it. Give it in full.")
 
 
 def placeholders(texts: Iterable[str]) -> set[str]:

@@ -23,8 +23,8 @@ class Budget:
         self._in_flight: Counter[Party] = Counter()
         self._changed = threading.Condition()
 
-    def reserve(self, claim: Claim) -> None:
-        """Wait until the call surely fits. Raises NotSent when it never will."""
+    def reserve(self, claim: Claim, *, committed: bool = False) -> None:
+        """Wait until the call surely fits. Raises NotSent when it never will, unless its money is gone already."""
         party = claim.party
         if self._limit is None or claim.usd is not None or not party.paid:
             return
@@ -32,11 +32,11 @@ class Budget:
             while not self._stop.is_set():
                 usd = self._dearest.get(party, party.each_usd or 0)
                 left = self._limit - self._spent + 1e-9
-                if usd > left or left < 2e-9:
+                if not committed and (usd > left or left < 2e-9):
                     raise NotSent(f"--max-cost {self._limit:g} is reached")
                 # A party's first call goes alone: until then its price is only our estimate.
                 trying_out = party not in self._dearest and self._in_flight[party]
-                if not trying_out and usd <= left - self._claimed:
+                if committed or (not trying_out and usd <= left - self._claimed):
                     claim.usd = usd
                     self._claimed += usd
                     self._in_flight[party] += 1

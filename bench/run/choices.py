@@ -84,6 +84,8 @@ def intended_run(
     prompts = {name: bundled_prompt(name) for name in needed} | run.prompts
     if reader != NO_READER or any(preset.kind != "search" for preset in chosen.values()):  # Else nothing is answered.
         plans, prompts = judged(plans, choices.judging, prompts)
+    elif choices.judging.quality or choices.judging.stance:
+        raise UserError("With --reader none there is no answer to judge. Drop it, or drop --quality and --stance.")
     run = replace(
         run,
         version=__version__,

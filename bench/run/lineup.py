@@ -40,7 +40,9 @@ def choose_providers(
 def with_models(presets: Mapping[str, Preset], models: Mapping[str, str], asked: Collection[str]) -> dict[str, Preset]:
     changed = dict(presets)
     for name, model in models.items():
-        if name not in presets or "model" not in presets[name].settings:
+        if name in presets and "model" not in presets[name].settings:
+            raise UserError(f"{name} has no model to change. For the model that reads its results, give --reader.")
+        if name not in presets:
             raise unknown("provider for --model", name, (each for each in presets if "model" in presets[each].settings))
         if not model:
             raise UserError(f"--model {name}= needs a model's name after the '='.")

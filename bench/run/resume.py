@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bench.errors import UserError
+from bench.errors import UserError, warn
 from bench.records import Json, QuestionSet, Run, SetPlan
 from bench.run.choices import DRY_RUN
 from bench.run.shards import WHOLE
@@ -26,6 +26,11 @@ def continued(earlier: Run, added: Run, whole_sets: Sequence[QuestionSet]) -> Ru
 def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
     """A question leaves the run only by leaving its file: a narrower command hides nothing that was paid for."""
     asked = {question.text for plan in (before, added) for question in plan.set.questions}
+    if gone := len(asked - {question.text for question in whole.questions}):
+        warn(
+            f"The set '{whole.name}' no longer has {gone:,} of this folder's questions, so their answers leave its "
+            "report. If this is another file of the same name, give it its own --out."
+        )
     return replace(
         added,
         set=replace(whole, questions=tuple(question for question in whole.questions if question.text in asked)),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from bench.files.limits import MEGABYTE
 from bench.files.runfolder import RunFolder
-from bench.records import Answer, Grading, Verdict
+from bench.records import Answer, Grading, Key, Verdict
 from bench.run import steps
 from bench.run.budget import Budget, Claim
 from bench.run.crew import Crew, Party
@@ -41,7 +41,8 @@ def carry_out(crew: Crew, plan: Plan, folder: RunFolder, show: Callable[[Tally],
                 show(runner.tally)
         finally:
             pool.close()
-            pool.wait(GRACE_SECONDS)
+            if not pool.wait(GRACE_SECONDS):
+                runner.keep_the_unread()
     show(runner.tally)
     return runner.tally
 
@@ -60,6 +61,7 @@ class _Runner:
         self.add_answer, self.add_verdict = add_answer, add_verdict
         self.tally = Tally(crew.parties, plan, discreet=crew.run.protected)
         self.budget = Budget(crew.terms.max_cost, crew.transport.network.stop)
+        self._under_way: dict[Key, Inquiry] = {}
 
     def start(self) -> None:
         for task in self.plan.readings + self.plan.asks:
@@ -67,19 +69,27 @@ class _Runner:
         for task, grading in self.plan.judgings:
             self._queue_judging(task, grading)
 
+    def keep_the_unread(self) -> None:
+        """Searches whose reader is still out are paid for, and so belong in the folder."""
+        for inquiry in self._under_way.copy().values():
+            if inquiry.next_party and (row := inquiry.halted("interrupted")):
+                self.add_answer(row)
+
     def _queue(self, party: Party, work: Work) -> None:
         width = self.crew.terms.concurrency
         self.pool.submit(party, min(width, party.vendor.concurrency or width), work)
 
     def _answer(self, task: Task) -> None:
-        inquiry = Inquiry(self.crew, task, self._stored(task) if task.unread else None)
+        inquiry = self._under_way[task.key] = Inquiry(self.crew, task, self._stored(task) if task.unread else None)
         try:
             while party := inquiry.next_party:
                 self._step(party, task, inquiry.advance)
         except NotSent as reason:
-            self._keep(task, inquiry.halted(str(reason)))
+            answer = inquiry.halted(str(reason))
         else:
-            self._keep(task, inquiry.answer)
+            answer = inquiry.answer
+        del self._under_way[task.key]
+        self._keep(task, answer)
 
     def _keep(self, task: Task, answer: Answer | None) -> None:
         due = []
@@ -109,7 +119,7 @@ class _Runner:
 
     def _step(self, party: Party, task: Task, take: Callable[[Tab], Record]) -> Record:
         claim = Claim(party)
-        tab = self.crew.tab(party, partial(self._admit, claim), task.repeat, afresh=task.afresh)
+        tab: Tab = self.crew.tab(party, lambda: self._admit(claim, tab.collecting), task.repeat, afresh=task.afresh)
         try:
             record = take(tab)
         except NotSent as reason:
@@ -121,15 +131,15 @@ class _Runner:
             self.budget.settle(claim, tab.charges)
         return record
 
-    def _admit(self, claim: Claim) -> None:
+    def _admit(self, claim: Claim, collecting: bool) -> None:
         if self.crew.terms.offline:
             raise NotSent("not in the cache, and --offline sends nothing")
         if not claim.admitted and self._disk_is_full():
             raise NotSent(f"the disk of {self.folder.path} has under {LEAST_FREE_MB} MB free")
         self.pool.about_to_wait()
-        self.budget.reserve(claim)
-        # A job that is under way is paid for, so it is collected even when its provider has been stopped.
-        if not claim.admitted and (stopped := self.tally.counts[claim.party].stopped):
+        # A job that is under way is paid for, so it is collected past --max-cost, and when its provider is stopped.
+        self.budget.reserve(claim, committed=collecting)
+        if not (claim.admitted or collecting) and (stopped := self.tally.counts[claim.party].stopped):
             raise NotSent(stopped)
         claim.admitted = True
 

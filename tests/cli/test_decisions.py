@@ -167,3 +167,26 @@ def test_compare_names_a_set_that_the_second_run_lacks(user, tavily):
     user("run towns.csv more.csv --providers tavily_basic --out a")
     user(RUN, "b")
     assert "not compared: tavily_basic on more" in user("compare a b").err
+
+
+def test_corrected_references_are_no_change_in_the_answers(user, tavily):
+    user.towns(12)
+    right = user.read("towns.csv")
+    user.write("towns.csv", right.replace(",K", ",Z"))
+    user(RUN, "old", "--period", "2026-01")
+    user.write("towns.csv", right)
+    user(RUN, "new", "--period", "2026-02")
+    assert "No clear difference" in user("compare old new --fail-on-drop").out
+    assert "from 100% to 100%" in user("noise towns.csv --baseline old --out n").out
+    report = user("report old new").out
+    assert "the references of 12 questions changed" in report and "+100" not in report
+
+
+def test_noise_judges_with_its_baselines_prompt(user, tavily, openai):
+    user.towns(1)
+    user.write("mine.txt", "My words. {question} {target} {predicted_answer}")
+    openai.reply = lambda seen: world.completion("A")
+    user(RUN, "old", "--reader", "extract", "--judge-prompt", "mine.txt")
+    tavily.reply = world.wrong
+    user("noise towns.csv --baseline old --out n")
+    assert [world.prompt_of(seen)[:9] for seen in openai.seen] == ["My words."] * 2

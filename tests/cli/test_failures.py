@@ -211,3 +211,19 @@ def test_a_key_never_follows_a_redirect(user, tavily, openai):
     tavily.reply, openai.reply = world.right_on({0}, otherwise=lambda seen: moved), lambda seen: moved
     user(RUN, code=1)
     assert user.nowhere.seen == [] and all("redirect" in answer["error"]["message"] for answer in user.answers())
+
+
+def test_an_error_beside_no_results_is_no_miss_for_any_search(user):
+    user.towns(1)
+    empty = {
+        "tavily_basic": "tavily",
+        "exa_search_with_text": "exa",
+        "linkup_search": "linkup",
+        "parallel_search_basic": "parallel",
+        "you_search": "you",
+        "brave_search": "brave",
+    }
+    for vendor in empty.values():
+        user.vendor(vendor, {**example(f"{vendor}-search-empty"), "error": "quota exceeded"})
+    user("run towns.csv --out r --providers", *empty, code=1)
+    assert [answer["error"]["kind"] for answer in user.answers()] == ["bad_reply"] * len(empty)

@@ -125,3 +125,22 @@ def test_a_folder_holds_one_period(user):
     user.write("b.csv", FOUNDED)
     user("import a.csv --out r --period May")
     assert "another folder" in user("import b.csv --out r --period June", code=2).err
+
+
+@pytest.mark.parametrize("wrap", [lambda source: source, lambda source: ["https://b.example/", source]])
+def test_sources_may_be_objects(user, wrap):
+    source = {"url": "https://acme.example/p", "title": "Acme, at home", "text": "Prices.", "cited": False}
+    row = {"question": "Best?", "provider": "app", "answer": "Acme."}
+    user.write("a.jsonl", json.dumps({**row, "sources": wrap(source)}))
+    user("import a.jsonl --out r")
+    assert user.answers()[0]["sources"][-1] == source
+    user.write("b.jsonl", json.dumps({**row, "sources": [{"page": 3}]}))
+    assert "b.jsonl:1: the sources must be addresses" in user("import b.jsonl --out r", code=2).err
+
+
+def test_importing_is_no_way_round_a_protected_set(user):
+    user.write("a.csv", TABLE)
+    user("import a.csv --name browsecomp --out r")
+    user("render r")
+    assert b"Peru" not in b"".join(user.files("site").values())
+    assert "a run of askbench's already" in user("import r/answers.jsonl --out again", code=2).err

@@ -168,3 +168,28 @@ def test_a_companys_certificates_are_trusted_by_both_and_https_proxy_is_used(use
     user.env["https_proxy"] = proxy.url
     user("run towns.csv --providers tavily_basic tavily_advanced --reader openai:other --retries 0 --out p", code=1)
     assert [seen.method for seen in proxy.seen] == ["CONNECT"] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "counts"),
+    [
+        ({"hits": [{"link": "https://a.example/", "content": "The code of town 0 is K0."}]}, (1, 1, 0, 0)),
+        ({"hits": ["The code of town 0 is K0."]}, (1, 1, 0, 0)),
+        ({"hits": [{"url": "https://a.example/", "passage": "The code of town 0 is K0."}]}, (None, 0, 1, 0)),
+        ({"hits": [], "error": "the index is down"}, (None, 0, 1, 0)),
+    ],
+)
+def test_an_endpoints_own_shape_or_error_never_passes_for_a_miss(user, reply, counts):
+    user.towns(1)
+    site = user.serve(lambda seen: reply)
+    user.write("askbench.yaml", f"providers:\n  site: {{url: '{site.url}/s?q={{question}}', sources: hits}}")
+    user.start("run towns.csv --providers site --out r").wait()
+    assert user.summary().counts() == counts
+
+
+def test_what_a_function_prints_stays_out_of_the_results(user):
+    user.towns(1)
+    user.write("loud.py", "def ask(question):\n    print('chatter')\n    return {'answer': 'K0'}")
+    user.write("askbench.yaml", "providers:\n  f: {python: 'loud:ask'}")
+    result = user("run towns.csv --providers f --out r")
+    assert "chatter" in result.err and "chatter" not in result.out

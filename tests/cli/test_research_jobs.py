@@ -92,3 +92,11 @@ def test_thinking_is_no_part_of_an_answer(user, job):
     job({**COMPLETED, "content": "<think>1887?</think>1901"})
     user(RUN)
     assert user.answers()[0]["answer"] == "1901"
+
+
+def test_a_job_that_is_paid_for_is_collected_whatever_the_limit(user, tavily, job):
+    job(PENDING)
+    user(RUN, "--timeout", 0.1, code=1)
+    job(COMPLETED)
+    user(RUN, "--max-cost", 0.01)
+    assert submits(tavily) == 1 and user.summary().counts() == (1, 1, 0, 0)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 from collections import Counter
 
@@ -202,3 +203,47 @@ def test_only_those_with_work_left_need_their_key(user, tavily, openai):
     assert "Set OPENAI_API_KEY" in user(RUN, code=2).err
     del user.env["TAVILY_API_KEY"]
     assert "Nothing is left to ask" in user(RUN, "--limit", 1).err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send a signal to one process")
+def test_an_interrupt_stores_the_searches_whose_reader_is_still_out(user, tavily, openai):
+    user.towns(2)
+    openai.reply = lambda seen: openai.stall()
+    running = user.start(RUN)
+    eventually(lambda: len(openai.seen) == 2)
+    running.signal(signal.SIGINT)
+    assert running.wait(timeout=20).code == 130
+    shutil.rmtree(user.home / "cache")
+    openai.reply = world.model
+    user(RUN)
+    assert len(tavily.seen) == 2 and "| tavily_basic | $0.016 |" in user.read("r/report.md")
+
+
+def test_an_unfinished_dated_folder_is_named_for_another_day(user, tavily):
+    user.towns(3)
+    said = user("run towns.csv --providers tavily_basic --max-cost 0.01", code=1).err
+    [folder] = (user.home / "runs").iterdir()
+    assert "After today (UTC), add --out" in said and folder.name in said.split("After today")[1]
+    folder.rename(folder.with_name("towns-2020-01-01"))
+    assert "towns-2020-01-01 has only 1 of its 3 answers" in user("check towns.csv --providers tavily_basic").err
+
+
+def test_questions_that_leave_the_report_are_counted(user, tavily):
+    user.towns(3)
+    user(RUN)
+    user.towns(1)
+    assert "no longer has 2 of this folder's questions" in user(RUN).err
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("run --providers tavily_basic towns.csv", "Put the file first"),
+        ("run --quality towns.csv", "Put the file first"),
+        (f"{RUN} --reader none --quality", "no answer to judge"),
+        (f"{RUN} --model tavily_basic=x", "has no model to change"),
+    ],
+)
+def test_a_slip_in_the_options_is_explained_before_anything_is_spent(user, tavily, words, said):
+    user.towns(1)
+    assert said in user(words, code=2).err and not tavily.seen

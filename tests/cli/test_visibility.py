@@ -220,3 +220,15 @@ def test_aebs_own_files_work_unchanged(user):
     openai = user.vendor("openai", example("openai-ok"))
     assert "Cited went from" in user("noise --engine openai --out n --baseline", answers, file).out
     assert {seen.body["model"] for seen in openai.seen} == {"gpt-5-mini"}
+
+
+@pytest.mark.parametrize(
+    ("domain", "code", "said"),
+    [
+        ("acme.example, acme.test", 2, "is not one domain"),
+        ("https://acme.example/shop acme.test", 2, "is not one domain"),
+        ("acme", 0, "has no dot"),
+    ],
+)
+def test_a_domain_that_could_never_be_cited_is_caught(user, domain, code, said):
+    assert said in user("check visibility", *ACME, "--set", f"domain={domain}", code=code).err

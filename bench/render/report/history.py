@@ -9,7 +9,7 @@ from bench.render.report import wording
 from bench.render.report.board import Board, estimate_cell
 from bench.render.report.breakdown import gap_cell
 from bench.render.report.leaderboard import PROVIDER
-from bench.render.report.method import changes
+from bench.render.report.method import changes, with_new_references
 from bench.render.report.model import Block, Cell, Column, HistoryChart, Note, Point, Section, Table, Trend
 from bench.render.rows import Row
 from bench.render.stats.results import Comparison, Estimate, compare, estimates
@@ -45,7 +45,7 @@ def over_time(board: Board, headline: Headline) -> Iterator[Section]:
     ]
     caption = (
         f"{metric.label} on the questions that all of a provider's periods have in common. "
-        "The last change leaves out replayed answers, and is marked ✓ where it is clear."
+        "The last change leaves out replayed answers and edited references, and is marked ✓ where it is clear."
     )
     if len(board.set.periods) > MOST_COLUMNS:
         caption += f" The table has the last {MOST_COLUMNS} periods, and the chart up to {MOST_PERIODS}."
@@ -91,7 +91,9 @@ def _on_common_questions(history: Sequence[Measurement], headline: Headline) -> 
 def _latest_moves(histories: dict[str, Sequence[Measurement]], headline: Headline) -> dict[str, Comparison]:
     sides = {}
     for name, history in histories.items():
-        sides[f"old {name}"], sides[f"new {name}"] = without_replays(*(_rows(each, headline) for each in history[-2:]))
+        edited = with_new_references(*history[-2:])
+        rows = ([row for row in _rows(each, headline) if row.key.question not in edited] for each in history[-2:])
+        sides[f"old {name}"], sides[f"new {name}"] = without_replays(*rows)
     pairs = [(f"new {name}", f"old {name}") for name in histories]
     return dict(zip(histories, compare(sides, headline.metric, pairs), strict=True))
 

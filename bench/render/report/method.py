@@ -35,11 +35,21 @@ def setup(provider: str, measurement: Measurement) -> dict[str, str]:
 
 def changes(provider: str, old: Measurement, new: Measurement) -> list[str]:
     before, after = setup(provider, old), setup(provider, new)
-    return [
+    found = [
         f"the {trait} changed from {before[trait] or 'none'} to {after[trait] or 'none'}"
         for trait in TRAITS
         if before[trait] != after[trait]
     ]
+    count = len(with_new_references(old, new))
+    return found + [f"the references of {counted(count, 'question')} changed"] * bool(count)
+
+
+def with_new_references(old: Measurement, new: Measurement) -> set[str]:
+    before, after = (
+        {each.text: set(each.references) for context in side.contexts for each in context.plan.set.questions}
+        for side in (old, new)
+    )
+    return {question for question in before.keys() & after.keys() if before[question] != after[question]}
 
 
 def byline(board: Board) -> Note:

@@ -36,7 +36,7 @@ def section(baseline: Board, again: Board, aliases: Aliases) -> Section:
         blocks += [*_in_words(metric, moved, clear), _table(metric, pairs[metric])]
     for name in providers:
         before, after = (method.setup(name, side.standings[name]) for side in (baseline, again))
-        if changed := [trait for trait in ("model", "reader", "judge") if before[trait] != after[trait]]:
+        if changed := [trait for trait in method.TRAITS if before[trait] != after[trait]]:
             blocks.append(Note(f"The {listed(changed)} of {aliases.provider(name)} changed too.", warning=True))
     nothing = Finding("Nothing can be said: no question has a scored answer on both sides.")
     return Section("Is the change real?", [*blocks, LIMITS] if moves else [nothing], lead=True)

@@ -4,7 +4,7 @@ import html
 import re
 
 from bench.records import Json, Source
-from bench.run.providers.preset import Limit, Preset, Reply, Settings, list_at
+from bench.run.providers.preset import Limit, Preset, Reply, Settings, list_at, refuse_error
 from bench.run.transport.exchange import Auth, Bill, Calls, Raw, Request, Vendor, error_message, fault_by_status
 from bench.run.transport.faults import BadReply, Fault, Kind
 
@@ -52,6 +52,8 @@ def parse(raw: Raw) -> Reply:
         raise BadReply(f"the reply is not a search ({error_message(raw)})")
     web, corrected = raw.find("web"), raw.find("query", "altered")
     hits = [] if web is None else list_at(web, "results")
+    if not hits:
+        refuse_error(raw.json)
     return Reply(tuple(map(source, hits)), queries=(corrected,) if corrected else ())
 
 

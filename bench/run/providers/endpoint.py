@@ -48,7 +48,7 @@ def parse(settings: Settings, raw: Raw) -> Reply:
     found = {part: jmespath.search(settings[part], raw.json) for part in ("answer", "sources") if part in settings}
     if "answer" in found and found["answer"] is None:
         raise BadReply(f"the reply has nothing at '{settings['answer']}': {raw.text[:200]!r}")
-    return plain_reply(found.get("answer"), found.get("sources"), answers="answer" in found)
+    return plain_reply(raw.json, found.get("answer"), found.get("sources"), answers="answer" in found)
 
 
 def _filled(template: Json, question: str) -> Json:

@@ -62,7 +62,7 @@ def parse(result: Json) -> Reply:
     if not isinstance(result, dict) or not result.keys() & {"answer", "sources"}:
         raise BadReply("the function must return a dict with 'answer', 'sources' or both")
     answers = result.get("answer") is not None or result.get("sources") is None
-    return plain_reply(result.get("answer"), result.get("sources"), answers=answers)
+    return plain_reply(result, result.get("answer"), result.get("sources"), answers=answers)
 
 
 def _said(error: BaseException) -> str:

@@ -118,7 +118,15 @@ def list_at(parent: Json, name: str) -> list[Json]:
     found = parent.get(name) if isinstance(parent, dict) else None
     if not isinstance(found, list):
         raise BadReply(f"the reply has no '{name}' list")
+    if not found:
+        refuse_error(parent)
     return found
+
+
+def refuse_error(body: Json) -> None:
+    """For a reply with no results. Beside an error, that is a failure and no miss."""
+    if isinstance(body, dict) and (error := body.get("error") or body.get("errors")):
+        raise BadReply(f"the reply has no results, and an error: {str(error)[:200]}")
 
 
 def answer_text(text: Json) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from bench.records import Json, Source
-from bench.run.providers.preset import Limit, Preset, Reply, Settings, answer_text, list_at, milliseconds
+from bench.run.providers.preset import Limit, Preset, Reply, Settings, answer_text, list_at, milliseconds, refuse_error
 from bench.run.transport.exchange import FREE, Auth, Bill, Calls, Raw, Request, Vendor, error_message, fault_by_status
 from bench.run.transport.faults import BadReply, Fault, Kind
 
@@ -44,6 +44,8 @@ def parse_search(raw: Raw) -> Reply:
     results = raw.json.get("results") or {}
     if not (SECTIONS & results.keys() if results else raw.find("metadata", "search_uuid")):
         raise BadReply("the reply has neither You.com's results nor its search id")
+    if not results.get("web"):
+        refuse_error(raw.json)
     return Reply(
         tuple(map(source, results.get("web") or [])),
         reported_latency_ms=milliseconds(raw.find("metadata", "latency")),

@@ -82,6 +82,7 @@ class Tab:
         self._caller = caller
         self.receipts: list[Receipt] = []
         self.hopeless = False  # Every further call would fail as one of these did.
+        self.collecting = False  # It only asks after a job that an earlier run submitted.
         self._held: ExitStack | None = None  # Inside `whole`: the keys that are paid for, and not yet in the cache.
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
@@ -92,6 +93,7 @@ class Tab:
 
     def poll(self, request: Request, parse: Callable[[Raw], T | None]) -> T:
         submit = self.receipts[-1]
+        self.collecting = submit.replayed
         key = self._key([self._identity(request), submit.entry.call_id])
 
         def finished(raw: Raw) -> T:
