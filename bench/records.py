@@ -15,6 +15,7 @@ CORRECTNESS = "correctness"  # The verdict that compares an answer with its refe
 GRADES = ("correct", "incorrect", "not_attempted")
 STANCE = "stance"  # The verdict on how an answer speaks of the brand.
 STANCES = ("recommended", "positive", "neutral", "negative", "does_not_know_us")
+LEFT_OUT = "(text left out)"  # The answer in an anonymised export. An empty one would pass for a failure.
 
 # An answer's flags: what is unusual about it, short of an error.
 SHORTENED = "shortened"  # The question was longer than the vendor takes.

@@ -47,5 +47,5 @@ def main(args: Namespace) -> int:
     args.out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(args.out, data)
     print(f"Wrote {len(rows):,} answers to {args.out}. Put correct or incorrect in the label column, and then:\n")
-    print(f"    {typed(['askbench', 'render', args.run, '--labels', args.out])}")
+    print(f"    {typed(['askbench', 'render', args.run, *options.revision(args), '--labels', args.out])}")
     return DONE

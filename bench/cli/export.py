@@ -7,7 +7,7 @@ from bench.cli import options, values, wildcards
 from bench.cli.console import say
 from bench.cli.main import DONE
 from bench.errors import UserError
-from bench.files.output import LISTING, write_output
+from bench.files.output import refuse_other_output, write_output
 from bench.files.runfolder import RunFolder
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -55,11 +55,8 @@ def main(args: Namespace) -> int:
 
 
 def _check_folder(folder: Path, target: Format) -> None:
-    """Writing replaces all that askbench last wrote there, which must then be no site, and no other format."""
     if folder.suffix.lower() in (".csv", ".json", ".jsonl") and not folder.is_dir():
         raise UserError(f"--out needs a folder, not {folder}. It gets {target.main_file}, under that name.")
     if RunFolder(folder).has_run():
         raise UserError(f"{folder} holds a run. Export into another folder.")
-    listing = folder / LISTING
-    if listing.is_file() and target.main_file.encode() not in listing.read_bytes():
-        raise UserError(f"{folder} holds other output of askbench's, which this would remove. Choose another folder.")
+    refuse_other_output(folder, [target.main_file])

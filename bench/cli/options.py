@@ -39,6 +39,16 @@ def add_revision(parser: ArgumentParser) -> None:
     add_layout(parser)
 
 
+def revision(args: Namespace) -> list[object]:
+    """Those options and the vars again, for a later command that must see the same references."""
+    given = [
+        ("--questions", args.questions),
+        *(("--set", f"{name}={value}") for name, value in args.set),
+        *(("--text-column", args.text_column), ("--answer-column", args.answer_column), ("--sheet", args.sheet)),
+    ]
+    return [word for pair in given if pair[1] for word in pair]
+
+
 def add_weights(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--weights",

@@ -10,7 +10,7 @@ from bench.cli import options, values, wildcards
 from bench.cli.main import DONE
 from bench.errors import UserError, unknown, warn
 from bench.files.labels import read_labels
-from bench.files.output import write_output
+from bench.files.output import refuse_other_output, write_output
 from bench.files.revisions import with_judge
 from bench.files.stored import open_run, open_runs
 from bench.files.weights import load_weights
@@ -65,6 +65,7 @@ def main(args: Namespace) -> int:
     formats = values.names([args.format])
     for name in (name for name in formats or [""] if name not in FORMATS):
         raise unknown("format", name, FORMATS)
+    refuse_other_output(args.out, FORMATS.values())
     write_output(args.out, site_files(report_of(args.runs, args), formats, args.templates))
     announce(args.out / next(file for name, file in FORMATS.items() if name in formats), args)
     return DONE

@@ -48,6 +48,13 @@ def write_output(folder: Path, files: Iterable[File]) -> None:
     _list(folder, set(names))
 
 
+def refuse_other_output(folder: Path, main_files: Iterable[str]) -> None:
+    """Writing replaces all that askbench last wrote there, which must then be of the same kind."""
+    earlier = {Path(name).name for name in _listed(folder)} if folder.is_dir() else set()
+    if earlier and earlier.isdisjoint(main_files):
+        raise UserError(f"{folder} holds other output of askbench's, which this would remove. Choose another folder.")
+
+
 def remove_output(folder: Path) -> None:
     _remove(folder, _listed(folder) | {LISTING})
 

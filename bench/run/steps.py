@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from bench.records import (
+    LEFT_OUT,
     NO_OVERVIEW,
     SHORTENED,
     Answer,
@@ -133,7 +134,7 @@ def needs_reading(crew: Crew, answer: Answer) -> bool:
 
 
 def gradings_for(task: Task, answer: Answer) -> list[Grading]:
-    if answer.error:
+    if answer.error or answer.answer == LEFT_OUT:
         return []
     return [grading for grading in task.gradings if applies(grading, task.exhibit(answer))]
 

@@ -190,3 +190,14 @@ def test_noise_judges_with_its_baselines_prompt(user, tavily, openai):
     tavily.reply = world.wrong
     user("noise towns.csv --baseline old --out n")
     assert [world.prompt_of(seen)[:9] for seen in openai.seen] == ["My words."] * 2
+
+
+def test_the_command_that_audit_prints_works_with_newer_references(user, tavily):
+    user.towns(2, "refs.csv")
+    user.write("towns.csv", f"question\n{world.question(0)}\n{world.question(1)}\n")
+    user(RUN, "r")
+    command = user("audit r --questions refs.csv").out.splitlines()[-1].replace("askbench", "")
+    ids = [row[0] for row in csv.reader(user.read("labels.csv").splitlines()[1:])]
+    user.write("labels.csv", "id,label\n" + "".join(f"{each},correct\n" for each in ids))
+    user(command)
+    assert "of your 2 labels" in user.read("site/report.md")

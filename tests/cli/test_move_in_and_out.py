@@ -200,6 +200,7 @@ def test_aebs_format_gets_our_findings_unless_they_are_anonymised(user):
         (True, False),
         (None, True),
     ]
+    assert user.summary("aeb --questions q.yaml").value("mentioned") is None
 
 
 def test_browsecomp_keeps_its_grades_and_none_of_its_text_on_the_way_in_and_out(user):
@@ -210,6 +211,8 @@ def test_browsecomp_keeps_its_grades_and_none_of_its_text_on_the_way_in_and_out(
         assert "never be published" in user(f"export r --to {target} --out {target}").err
         assert not any(b"Secret" in text for text in user.files(target).values())
     assert rows_in(user, "youcom/analyzed_results.csv")[0]["accuracy_score"] == "100.0"
+    user("import youcom --out back")
+    assert user.summary("back").value() == 1 and user.summary("back --judge rules").counts() == (None, 0, 0, 1)
 
 
 def test_an_export_replaces_only_an_earlier_export_of_its_kind(user):
@@ -222,6 +225,7 @@ def test_an_export_replaces_only_an_earlier_export_of_its_kind(user):
     assert "not written by askbench" in user("export r --to aeb --out theirs", code=2).err
     assert "holds a run" in user("export r --to youcom --out r", code=2).err
     assert "would remove" in user("export r --to youcom --out out", code=2).err
+    assert "would remove" in user("render r --out out", code=2).err
     assert "needs a folder" in user("export r --to aeb --out answers.jsonl", code=2).err
     assert user.files(".") == before
 

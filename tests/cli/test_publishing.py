@@ -261,6 +261,8 @@ def test_what_cannot_work_is_refused_before_anything_is_spent(github, tavily):
     too_large = github.job()
     assert too_large.failed == ["Plan"] and "100 MB" in too_large.log
     assert github.job(values={"inputs.period": "../today"}).failed == ["Choose the period"]
+    github.workflow["env"]["ARGUMENTS"] = f"{ONE_PROVIDER} --anonymize"
+    assert "from ARGUMENTS to HIDE" in github.job().log and not github.kept()
     github.source = ""
     assert "ASKBENCH_SOURCE" in github.job().log
     assert not tavily.seen and "deploy-pages" not in too_large.actions

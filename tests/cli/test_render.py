@@ -201,3 +201,18 @@ def test_a_folder_of_runs_is_told_from_a_run(user, tavily):
     user.towns(1)
     user("run towns.csv --providers tavily_basic --out runs/one")
     assert "give them all as runs" in user("render runs", code=2).err
+
+
+def test_markdown_loses_no_part_of_an_answer_and_notifies_nobody(user):
+    answers = [
+        "[Answer]: Paris",
+        "Paris [1][2].\n\n[1]: https://one.example\n[2]: https://b.test",
+        "#1 pick\n## C#",
+    ]
+    rows = ({"question": "Where?", "provider": "@octocat", "answer": answer} for answer in answers)
+    user.write("a.jsonl", "\n".join(map(json.dumps, rows)))
+    user("import a.jsonl --out r")
+    user("render r")
+    page = user.read("site/answers/a-1.html")
+    assert all(text in page for text in ("[Answer]: Paris", "[1][2]", "one.example", "#1 pick", "<strong>C#</strong>"))
+    assert not re.search("[^`]@octocat", user.read("site/report.md"))

@@ -174,3 +174,10 @@ def test_aebs_real_files_open_unchanged(user):
     assert [replace(answer, set="aeb") for answer in found] == answers(unnamed)
     assert unnamed.run.sets[0].set.brand.ours == ("acme.example", "code.example/acme/sdk")
     assert "perplexity" in user("report", str(folder / "answers.jsonl"), str(folder / "questions.yaml")).out
+
+
+def test_without_a_question_file_our_pages_site_tells_a_branded_question(user):
+    ours = ["https://brewell.example/pricing"]
+    write(user, record(question="What does Brewell cost?", urls=ours, our_urls=ours), record(urls=[], our_urls=[]))
+    summary = user.summary("theirs")
+    assert [summary.value("cited", slice=part) for part in ("branded", "unbranded")] == [1, 0]

@@ -22,6 +22,8 @@ def test_only_its_own_files_are_replaced_and_a_failed_render_leaves_the_old_site
     user.write("mine/answers.html", "{% broken")
     assert "answers.html:1" in user("render r --templates mine --title New", code=2).err
     assert user.files("site") == before
+    user.write("mine/answers.html", "{{ report.title + 1 }}")
+    assert "a template is broken (TypeError" in user("render r --templates mine", code=2).err
     user("render r --max-answers 10")
     assert before.keys() - user.files("site").keys() == {"answers/accuracy-2.html"}
     user.write("theirs/index.html", "Someone's page")
@@ -69,3 +71,9 @@ def test_pages_stay_light_however_wide_or_wordy_the_run(user):
     user("render wide wordy --format html")
     sizes = {name: len(data) for name, data in user.files("site").items()}
     assert sizes["index.html"] < 300_000 and max(sizes.values()) < 2_000_000 and "answers/accuracy-3.html" in sizes
+
+
+def test_sliders_whose_sums_are_heavy_move_to_the_sets_own_page(user):
+    made_up_run(user.home / "r", "quality", "abcdefgh", 200, repeats=3, words=1, source_words=1)
+    user("render r --format html --max-answers 0")
+    assert len(user.files("site")["index.html"]) < 300_000 and 'class="sliders"' in user.read("site/set-quality.html")

@@ -1,6 +1,11 @@
 """The site in real Chromium."""
 
+import json
+from functools import partial
+
 import pytest
+
+from tests.support.made_up import made_up_run
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -102,6 +107,30 @@ def test_the_sliders_agree_with_python_and_hide_the_intervals(visit, publisher):
     assert table.locator("td small:visible").count() == 0
     page.get_by_role("button", name="Reset").click()
     assert table.inner_text() == published
+
+
+def test_no_weights_put_a_provider_first_that_fails_too_often(visit, publisher):
+    answers = made_up_run(publisher.home / "shaky", "quality", ["alpha", "beta"], 20) / "answers.jsonl"
+    worse, better = sorted(["alpha", "beta"], key=partial(publisher.summary("shaky").value, "quality"))
+    lines = publisher.answers("shaky")
+    for line, kind in zip((each for each in lines if each["provider"] == better), ("server", "timeout"), strict=False):
+        line["error"] = {"stage": "provider", "kind": kind, "message": ""}
+    answers.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    publisher("render shaky --format html --out weighed")
+    page = visit("weighed/index.html")
+    page.locator("input[name=faithfulness]").fill("0.5")
+    table = page.locator("#quality-quality table")
+    assert names(table) == [worse, better] and table.locator("small:visible", has_text="unranked").count() == 1
+    assert table.locator("td.stale").count() == 4 and not table.locator("td.stale:visible").count()
+    page.get_by_role("button", name="Reset").click()
+    page.locator("#quality-failures a[href*=timeout]").click()
+    page.get_by_text("Matching: 1 of 20").wait_for()
+
+
+def test_a_wide_table_fits_the_paper(visit):
+    page = visit("wide/index.html", viewport={"width": 720, "height": 700})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 720  # A4, within its margins.
 
 
 def test_hostile_text_is_shown_and_nothing_runs_or_loads(visit):

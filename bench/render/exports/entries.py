@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bench.records import NO_OVERVIEW, Answer, Failure, Question
+from bench.records import LEFT_OUT, NO_OVERVIEW, Answer, Failure, Question
 from bench.render.rows import Missing, Row
 from bench.render.study import ScoredSet
 
-LEFT_OUT = "(text left out)"  # An empty answer would pass for a failure.
 LONGEST_NAME = 100  # In bytes. Two names must fit into one file's.
 
 

@@ -1,6 +1,6 @@
 """Is the answer right?"""
 
-from bench.records import CORRECTNESS, NO_OVERVIEW, NO_READER, RULES
+from bench.records import CORRECTNESS, LEFT_OUT, NO_OVERVIEW, NO_READER, RULES
 from bench.render.metrics import rules
 from bench.render.metrics.metric import MEAN, RATE, Case, Metric, Remark, Tone
 from bench.render.metrics.rules import Graded
@@ -21,6 +21,8 @@ def graded(case: Case) -> Graded | Missing:
         return Graded("not_attempted", "The search found nothing to answer from.")
     grading = case.context.plan.current_gradings.get(CORRECTNESS)
     if grading is None or grading.judge == RULES:
+        if answer.answer == LEFT_OUT:
+            return Missing.UNGRADED
         return rules.grade(question.text, question.references, answer.answer)
     verdict = case.verdicts.get(CORRECTNESS)
     return Graded(verdict.grade, verdict.reason) if verdict and verdict.grade else Missing.UNGRADED

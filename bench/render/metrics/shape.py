@@ -4,7 +4,7 @@ import sys
 import zlib
 from collections.abc import Callable
 
-from bench.records import NO_OVERVIEW
+from bench.records import LEFT_OUT, NO_OVERVIEW
 from bench.render.metrics.links import cited_links, page_of, site_of
 from bench.render.metrics.metric import MEAN, Case, Context, Fact, Job, Metric
 from bench.render.metrics.quality import MEANINGS
@@ -25,6 +25,8 @@ def size(name: str, label: str, definition: str, count: Callable[[Case], Value])
     def score(case: Case) -> Value:
         if case.answer.failed_at("provider"):
             return Missing.ERROR
+        if case.answer.answer == LEFT_OUT:
+            return Missing.UNKNOWN
         return Missing.NOT_APPLICABLE if NO_OVERVIEW in case.answer.flags else count(case)
 
     return Metric(name, label, definition, "count", MEAN, score, higher_is_better=None)

@@ -48,7 +48,7 @@ class Watch:
         self.markers = {marker: Terms([Term(marker)]) for marker in brand.stale_markers}
         self.rivals = [_rival(name, brand) for name in dict.fromkeys(each.name for each in brand.competitors)]
         self._anyone = Terms([*brand.brand_terms, *(term for each in brand.competitors for term in each.terms)])
-        hosts = [link.host for link in self.ours.links if not link.path]
+        hosts = [link.host for link in self.ours.links if not link.path] or [link.host for link in self.ours.links]
         # With no terms, the domain's own name is all that tells a branded question.
         names = brand.brand_terms or [Term(site_of(host).partition(".")[0]) for host in hosts]
         self._in_questions = Terms([*names, *(Term(link.page) for link in self.ours.links)])

@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from bench.mentions import sentence_around
-from bench.records import NO_OVERVIEW, NO_READER, SOURCES_MISSING, STANCE
+from bench.records import LEFT_OUT, NO_OVERVIEW, NO_READER, SOURCES_MISSING, STANCE
 from bench.render.metrics import stance
 from bench.render.metrics.metric import MEAN, RATE, Case, Context, Fact, Headline, Job, Metric, Remark
 from bench.render.metrics.sightings import Rival, Sighting, Watch
@@ -21,6 +21,8 @@ MOST_SENTENCES = 5
 def sighting(case: Case) -> Sighting | Missing:
     if case.answer.failed_at("provider"):
         return Missing.ERROR
+    if case.answer.answer == LEFT_OUT:
+        return Missing.UNKNOWN
     return Missing.NOT_APPLICABLE if NO_OVERVIEW in case.answer.flags else watch(case).look(case.answer)
 
 

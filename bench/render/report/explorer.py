@@ -53,10 +53,15 @@ def _listed(board: Board, question: Question, in_full: bool) -> Listed:
     )
 
 
+def failure_word(stage: str, kind: str) -> str:
+    return f"{stage} error: {kind}"
+
+
 def _outcomes(board: Board, row: Row) -> tuple[str, ...]:
     """The words by which an answer can be filtered."""
     words = ["error"] * row.failed
     words += ["ungraded"] * any(row.values[each.metric.name] is Missing.UNGRADED for each in board.set.headlines)
+    words += [failure_word("provider" if row.failed else "reader", kind) for kind in row.facts.get("error", ())]
     words += [word.replace("_", " ") for fact in OUTCOME_FACTS for word in row.facts.get(fact, ())]
     for metric in board.worded:
         if not isinstance(value := row.values[metric.name], Missing):

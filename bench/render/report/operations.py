@@ -17,6 +17,7 @@ from bench.render.metrics.operations import (
 )
 from bench.render.report import leaderboard, method, tradeoffs
 from bench.render.report.board import Board
+from bench.render.report.explorer import failure_word
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
 from bench.render.report.wording import dollars
@@ -30,7 +31,7 @@ def sections(board: Board, job: Job) -> Iterator[Section]:
     blocks: list[Block] = [_speed(board, job), *tradeoffs.latency_chart(board)]
     if unscored:
         finding = Finding("These answers are timed and priced, but not scored.")
-        offer = Note("`askbench grade RUN --quality` would score them without references, in six judge calls each.")
+        offer = Note("To score them without references, in six judge calls each: askbench grade RUN --quality")
         blocks = [finding, offer, method.byline(board), *blocks, *leaderboard.cautions(board, None)]
     yield Section("Speed and price", blocks, lead=unscored)
     yield from _failures(board)
@@ -59,7 +60,7 @@ def _failures(board: Board) -> Iterator[Section]:
             Cell(provider),
             Cell(stage),
             Cell(kind),
-            count_cell(count, board.link(provider, verdict="error" if stage == "provider" else "ungraded")),
+            count_cell(count, board.link(provider, verdict=failure_word(stage, kind))),
         ]
         for (provider, stage, kind), count in sorted(kinds.items())
     ]
@@ -71,8 +72,9 @@ def _failures(board: Board) -> Iterator[Section]:
 def _flags(board: Board) -> Iterator[Section]:
     flags = Counter((row.key.provider, flag) for row in board.rows() for flag in row.facts.get("flags", ()))
     rows = [
-        [Cell(provider), Cell(flag.replace("_", " "), FLAGS.get(flag, "")), count_cell(count, board.link(provider))]
+        [Cell(provider), Cell(words, FLAGS.get(flag, "")), count_cell(count, board.link(provider, verdict=words))]
         for (provider, flag), count in sorted(flags.items())
+        for words in [flag.replace("_", " ")]
     ]
     columns = [PROVIDER, Column("What happened", numeric=False), Column("Answers")]
     if rows:

@@ -23,6 +23,7 @@ TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
 
 _TEXT_OR_TAG = re.compile(r"""(<(?:[^>"]|"[^"]*")*+>)|[^<]+""")
 _MARKUP = re.compile(r"[*`\[\n]|^[#>-]|\b_")
+_HEADING = re.compile(r"(?:^|\n)(?P<level>#{1,6}) (?P<header>.*)\n?")  # With its space: "#1 choice" is no heading.
 
 
 def answer_html(answer: str, find_mentions: FindSpans) -> Markup:
@@ -59,6 +60,9 @@ def _markdown() -> "Markdown":
 
     converter = Markdown(extensions=["fenced_code", "tables", "nl2br", "sane_lists"])
     converter.preprocessors.deregister("html_block")  # HTML and images in an answer are shown as text.
+    blocks = converter.parser.blockprocessors
+    blocks.deregister("reference")  # It would swallow "[Answer]: Paris", and read "[1][2]" as one link.
+    blocks["hashheader"].RE = _HEADING  # type: ignore[attr-defined]
     for pattern in ("html", "image_link", "image_reference", "short_image_ref", "automail"):
         converter.inlinePatterns.deregister(pattern)
     return converter

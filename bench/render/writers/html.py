@@ -89,8 +89,11 @@ def _templates(report: Report, charts: Charts, overrides: Path | None) -> Iterat
     templates.tests["link"] = is_link
     try:
         yield templates
-    except TemplateError as error:
+    except UserError:
+        raise
+    except Exception as error:  # A template is a program, and can fail in any way.
         if not overrides:
             raise
-        place = f"{getattr(error, 'filename', overrides)}:{getattr(error, 'lineno', '')}".rstrip(":")
-        raise UserError(f"{place}: a template is broken ({error.message}). Mend it, or remove it.") from None
+        cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
+        place = f"{getattr(error, 'filename', None) or overrides}:{getattr(error, 'lineno', '')}".rstrip(":")
+        raise UserError(f"{place}: a template is broken ({cause}). Mend it, or remove it.") from None

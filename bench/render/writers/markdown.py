@@ -12,6 +12,7 @@ from bench.render.writers.svg import standalone
 
 # An underscore inside a word, and a dollar before a digit, mean nothing to GitHub and read better bare.
 _SYNTAX = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
+_MENTION = re.compile(r"(?<![\w`])@[A-Za-z0-9][A-Za-z0-9-]*+")  # In a pull request it would notify someone.
 
 
 def files(report: Report, charts: Charts) -> Iterator[File]:
@@ -47,7 +48,7 @@ def _section(level: int, section: Section, chart_files: dict[int, str]) -> list[
 
 def escaped(text: str) -> str:
     text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _SYNTAX.sub(r"\\\g<0>", text)
+    return _MENTION.sub(r"`\g<0>`", _SYNTAX.sub(r"\\\g<0>", text))
 
 
 def _block(block: Block, chart_files: dict[int, str]) -> str:
