@@ -1,8 +1,12 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import world
 from tests.support.user import User
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers fill the cores already, and idle threads would spin.
 
 settings.register_profile(
     "seeded",

@@ -10,15 +10,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-HEAVY = [
-    *("pytest", "openai", "genai_prices.data", "scipy.special", "jsonschema", "yaml", "cattrs", "filelock", "requests"),
-    *("matplotlib.figure", "matplotlib.style", "matplotlib.backends.backend_svg", "markdown", "nh3", "jinja2"),
-    *("anthropic", "requests_cache", "bench.cli.demo"),
-]
-
 if "forkserver" in multiprocessing.get_all_start_methods():
     _context = multiprocessing.get_context("forkserver")
-    _context.set_forkserver_preload(HEAVY)
+    _context.set_forkserver_preload(["tests.support.warm"])
 else:
     _context = multiprocessing.get_context("spawn")
 

@@ -1,0 +1,27 @@
+"""Imported once by the process that commands are forked from, so that none of them does this work again."""
+
+import gc
+import importlib
+
+from bench.cli.main import COMMANDS, command_parser
+from bench.render.metrics.links import site_of
+from bench.render.writers.svg import Drawing, Text, drawn
+from bench.run.transport.exchange import Bill, Tokens
+from bench.run.transport.prices import price
+
+HEAVY = [
+    *("pytest", "openai", "genai_prices.data", "scipy.special", "jsonschema", "yaml", "cattrs", "filelock", "requests"),
+    *("markdown", "nh3", "jinja2", "anthropic", "requests_cache", "bench.render.writers.html", "openpyxl"),
+    *("openai.resources", "rich.progress", "charset_normalizer", "jmespath"),
+]
+
+gc.disable()
+for name in HEAVY:
+    importlib.import_module(name)
+for name in COMMANDS:
+    command_parser(name)
+site_of("a.example")
+price(Bill(tokens=Tokens("openai", "gpt-5.4-mini", 1, 1)))
+drawn(Drawing(10, [Text("fonts", 0, 0, bold=bold) for bold in (False, True)]))
+gc.freeze()  # Or each fork would copy all these pages, just to look for garbage in them.
+gc.enable()
