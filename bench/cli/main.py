@@ -76,6 +76,7 @@ def overview() -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)  # At Python's 700, much of the time to import an SDK goes on looking for cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")  # Or importing NumPy sets idle threads spinning for 0.2 s.
     console.set_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A CI runner's way of pressing Ctrl-C.
     try:

@@ -36,8 +36,17 @@ def write_visibility(folder, answers):
                 points = [f"- **{brand}**: {' '.join(draw.sample(sentences, 7))} [more]({url})" for url in urls[:2]]
                 record = {"ts": "2026-01-01T00:00:00Z", "label": "baseline", "group": group, "question": question}
                 record |= {"engine": engine, "model": "m", "run": run, "seconds": draw.randrange(300) / 10, "error": ""}
-                record |= {"answer": "\n".join([*draw.sample(sentences, 8), *points]), "urls": urls, "usage": {}}
-                print(json.dumps({**record, "cost_usd": 0.01, "subscription": False}), file=file)
+                record |= {"answer": "\n".join([*draw.sample(sentences, 5), *points]), "urls": urls, "usage": {}}
+                print(json.dumps({**record, "cost_usd": 0.01, "subscription": False, **findings(record)}), file=file)
+
+
+def findings(record):
+    """aeb stores its scores on each line, though its report works them out again."""
+    hosts = [url.split("/")[2].removeprefix("www.") for url in record["urls"]]
+    ranks = [at for at, host in enumerate(hosts) if host.endswith("acme.example")]
+    found = {"mentioned": "Acme" in record["answer"], "cited": bool(ranks), "position": ranks[0] + 1 if ranks else None}
+    ours = [record["urls"][at] for at in ranks]
+    return {**found, "our_urls": ours, "domains_cited": hosts, "n_domains": len(hosts), "stale": []}
 
 
 def visibility(folder, answers):
