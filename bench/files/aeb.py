@@ -7,8 +7,10 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Required, TypedDict
+
+from msgspec import Struct
 
 from bench.errors import UserError
 from bench.files.codec import decode_line
@@ -48,89 +50,85 @@ NOTE = (
 # What urllib3 says after naming its pool is mostly hosts, and the exception's name tells the rest.
 ADDRESS = re.compile(r"(:? for url:)? ?https?://\S+|(: )?HTTPS?ConnectionPool\(.*", re.DOTALL)
 # A link of Gemini's that aeb failed to follow. It would count as a citation of Google.
-REDIRECTS = ("https://vertexaisearch.cloud.google.com/", "http://vertexaisearch.cloud.google.com/")
+REDIRECTS = "://vertexaisearch.cloud.google.com/"
 PAGE = re.compile(r"(?:\w+://)?(?:www\.)?([^?#]*)")
 
 
-class Record(TypedDict, total=False):
-    ts: Required[str]
-    question: Required[str]
-    engine: Required[str]
-    run: Required[int]
-    urls: Required[list[str]]
-    label: str | None
-    group: str | None
-    model: str | None
-    error: str | None
-    answer: str | None
-    usage: dict[str, Json] | None
-    our_urls: list[str] | None
-    seconds: Json
-    cost_usd: Json
-    mentioned: Json
-    stale: Json
-    subscription: Json
+class Record(Struct):
+    ts: str
+    question: str
+    engine: str
+    run: int
+    urls: list[str]
+    label: str | None = None
+    group: str | None = None
+    model: str | None = None
+    error: str | None = None
+    our_urls: list[str] | None = None
+    answer: str | None = None
+    usage: dict[str, Json] | None = None
+    seconds: Json = None
+    cost_usd: Json = None
+    mentioned: Json = None
+    stale: Json = None
+    subscription: Json = None
 
 
 def recognises(path: Path) -> bool:
-    return any(record.keys() >= Record.__required_keys__ for record in first_records(path))
+    return any(record.keys() >= {"ts", "question", "engine", "run", "urls"} for record in first_records(path))
 
 
 # One record
 
+_spelled = lru_cache(maxsize=256)(normalised)  # A question's lines follow one another.
+
 
 def answer_of(
-    record: Json, set_name: str = NAME, ids: Mapping[str, str] = {}, repeats: Mapping[str, int] = {}
+    record: Record, set_name: str = NAME, ids: Mapping[str, str] = {}, repeats: Mapping[str, int] = {}
 ) -> Answer:
     """`ids` are by question, and `repeats` by call, where that is not aeb's own run number."""
-    question, call = normalised(record["question"]), _call_id(record)
-    raised = bool(record.get("error"))  # Then the time is a failure's, and a cost of 0 only fills the field.
-    cost, seconds = _amount(record.get("cost_usd")), _amount(record.get("seconds"))
-    urls = dict.fromkeys(filter(None, record["urls"]))
-    sources = tuple([Source(url) for url in urls if not url.startswith(REDIRECTS)])
-    usage = record.get("usage") or {}
+    question, call = _spelled(record.question), _call_id(record)
+    raised = bool(record.error)  # Then the time is a failure's, and a cost of 0 only fills the field.
+    cost, seconds = _amount(record.cost_usd), _amount(record.seconds)
+    urls = dict.fromkeys(filter(None, record.urls))
+    sources = tuple([Source(url) for url in urls if REDIRECTS not in url])
+    usage = record.usage or {}
     return Answer(
         set=set_name,
         question_id=ids.get(question, ""),
         question=question,
-        group=normalised(record.get("group") or ""),
-        provider=record["engine"],
-        model=record.get("model") or None,
-        repeat=repeats.get(call, record["run"]),
+        group=_spelled(record.group or ""),
+        provider=record.engine,
+        model=record.model or None,
+        repeat=repeats.get(call, record.run),
         call_id=call,
-        asked_at=record["ts"],
-        answer=record.get("answer") or "",
+        asked_at=record.ts,
+        answer=record.answer or "",
         sources=sources,
         flags=(SOURCES_MISSING,) if len(sources) < len(urls) else (),
         latency_ms=None if raised or seconds is None else round(seconds * 1000, 3),
         usage={TOKENS[name]: count for name, count in usage.items() if name in TOKENS and _amount(count) is not None},
-        cost_usd=None if cost == 0 and (raised or record.get("subscription")) else cost,
-        imported={name: record[name] for name in KEPT if name in record},
+        cost_usd=None if cost == 0 and (raised or record.subscription) else cost,
+        imported={name: value for name in KEPT if (value := getattr(record, name)) is not None},
         error=_failure(record),
     )
 
 
-def _call(record: Json) -> tuple[str, ...]:
-    """The call alone, which is the same in a copy of the file, in a longer one, and after aeb has scored it again."""
-    get = record.get
-    said = zlib.crc32((get("answer") or "").encode(errors="surrogatepass"))
-    return f"{get('ts')} {get('engine')} {get('run')} {get('label')} {get('seconds')} {get('error')} {said}", record[
-        "question"
-    ]
-
-
-def _call_id(record: Json) -> str:
-    return hashlib.sha256("\0".join(_call(record)).encode(errors="surrogatepass")).hexdigest()[:32]
+def _call_id(record: Record) -> str:
+    """Of the call alone, so the same in a copy of the file, in a longer one, and after aeb has scored it again."""
+    said = zlib.crc32((record.answer or "").encode(errors="surrogatepass"))
+    call = f"{record.ts} {record.engine} {record.run} {record.label} {record.seconds} {record.error} {said}"
+    return hashlib.sha256(f"{call}\0{record.question}".encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _amount(value: Json) -> float | None:
     return value if type(value) in (int, float) and 0 <= value < math.inf else None
 
 
-def _failure(record: Json) -> Failure | None:
-    if message := record.get("error"):
+def _failure(record: Record) -> Failure | None:
+    if message := record.error:
         return Failure("provider", "reported", ADDRESS.sub("", message).strip() or "the call failed")
-    return None if (record.get("answer") or "").strip() else Failure("provider", "empty", "the answer is empty")
+    return None if (record.answer or "").strip() else Failure("provider", "empty", "the answer is empty")
 
 
 # The whole file
@@ -151,41 +149,42 @@ class Survey:
 
 
 def survey(path: Path) -> Survey:
-    found = Survey(path)
-    numbering, calls = _Numbering(), set()
-    for _, record in _Records(path, Record):
-        text, engine, call = normalised(record["question"]), record["engine"], hash(_call(record))
-        if call not in calls:  # Else it is a copy of an earlier line, and no new measurement.
-            calls.add(call)
-            repeat = numbering.take(text, engine, record["run"])
-            found.most_repeats = max(found.most_repeats, repeat)
-            if repeat != record["run"]:
-                found.repeats[_call_id(record)] = repeat
+    records = _Records(path, Record)
+    found, numbering = Survey(path), _Numbering(records)
+    for offset, record in records:
+        text = _spelled(record.question)
+        numbering.add(text, record, offset)
         if text not in found.questions:
-            found.questions[text] = labelled(Question(text, "", normalised(record.get("group") or "")))
-        if engine not in found.models or not record.get("error"):
-            found.models[engine] = record.get("model") or ""
-        found.began = min(found.began or record["ts"], record["ts"])
-        found.labels.add(record.get("label") or "")
-        found.our_urls.update(record.get("our_urls") or ())
+            found.questions[text] = labelled(Question(text, "", _spelled(record.group or "")))
+        if record.engine not in found.models or not record.error:
+            found.models[record.engine] = record.model or ""
+        found.began = min(found.began or record.ts, record.ts)
+        found.labels.add(record.label or "")
+        found.our_urls.update(record.our_urls or ())
     if not found.questions:
         raise UserError(f"{path} holds no answer that can be read. Give the answers.jsonl as aeb wrote it.")
-    return found
+    return replace(found, repeats=numbering.by_call, most_repeats=max(numbering.highest.values()))
 
 
 class _Numbering:
     """aeb appends to its file and counts from 1 again, so a number that is taken means a further repeat."""
 
-    def __init__(self) -> None:
-        self._taken: set[tuple[str, str, int]] = set()
-        self._highest: Counter[tuple[str, str]] = Counter()
+    def __init__(self, records: Log[Record]) -> None:
+        self._offsets: dict[tuple[str, str, int], int] = {}
+        self._call_at = cache(lambda offset: _call_id(records.at(offset)))
+        self.highest: Counter[tuple[str, str]] = Counter()
+        self.by_call: dict[str, int] = {}
 
-    def take(self, question: str, engine: str, wanted: int) -> int:
-        highest = self._highest[question, engine]
-        repeat = highest + 1 if wanted < 1 or (question, engine, wanted) in self._taken else wanted
-        self._taken.add((question, engine, repeat))
-        self._highest[question, engine] = max(highest, repeat)
-        return repeat
+    def add(self, question: str, record: Record, offset: int) -> None:
+        engine, repeat = record.engine, record.run
+        holder = self._offsets.get((question, engine, repeat))
+        if holder is not None or repeat < 1:
+            call = _call_id(record)
+            if call in self.by_call or (holder is not None and call == self._call_at(holder)):
+                return  # A copy of an earlier line is no new measurement.
+            repeat = self.by_call[call] = self.highest[question, engine] + 1
+        self._offsets[question, engine, repeat] = offset
+        self.highest[question, engine] = max(self.highest[question, engine], repeat)
 
 
 def unnamed_set(surveys: Iterable[Survey]) -> SetPlan:

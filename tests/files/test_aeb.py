@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from bench.files.aeb import answer_of
+from bench.files import aeb
+from bench.files.codec import decode
 from bench.files.stored import is_run, open_run, open_runs
 from bench.files.tables import Layout
 from bench.records import SOURCES_MISSING
@@ -41,6 +42,10 @@ def record(**changes):
         "our_urls": ["https://www.brewell.example/hush?ref=x"],
         "stale": [],
     } | changes
+
+
+def answer_of(data):
+    return aeb.answer_of(decode(data, aeb.Record))
 
 
 def write(user, *records, name="theirs/answers.jsonl"):
