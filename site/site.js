@@ -177,6 +177,7 @@ function setUpSliders(form) {
   const body = table.tBodies[0];
   const asPublished = [...body.rows].map((row) => row.cloneNode(true));
   const columns = all("th[data-metric]", table).filter(({ dataset }) => dataset.metric === "quality" || dataset.metric in published);
+  const counts = all("thead th", table).filter((header) => ["n", "Ungraded"].includes(header.firstChild.textContent.trim()));
   const start = Object.fromEntries(all("input", form).map((input) => [input.name, input.value]));
 
   function update(positions) {
@@ -197,6 +198,8 @@ function setUpSliders(form) {
     if (!moved) return;
     for (const row of body.rows) {
       const provider = row.querySelector("th").firstChild.textContent;
+      row.classList.toggle("unranked", !row.cells[0].dataset.value);
+      for (const { cellIndex } of counts) row.cells[cellIndex].classList.add("stale");
       for (const { cellIndex, dataset } of columns) {
         const mean = meanOf(sums[provider], dataset.metric in weights ? [weights[dataset.metric]] : Object.values(weights));
         row.cells[cellIndex].dataset.value = mean ?? "";
@@ -205,6 +208,7 @@ function setUpSliders(form) {
     }
     all("th", table).forEach((header) => header.removeAttribute("aria-sort"));
     sortRows(table, columns[0].cellIndex, -1);
+    body.append(...all(".unranked", body)); // Failing the hard questions must not pay, under any weights.
   }
 
   form.addEventListener("input", () => update(Object.fromEntries(new FormData(form))));
