@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.mentions import Terms, sentence_around, stale_spans, visible_text
+from bench.mentions.sentences import sentence_around
+from bench.mentions.terms import Terms, stale_spans
+from bench.mentions.visible import visible_text
 from bench.records import Term
 
 AWKWARD = st.lists(

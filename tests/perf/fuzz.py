@@ -16,9 +16,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["bench"]):
-    from bench import mentions
     from bench.errors import UserError
     from bench.files.questions import load_questions
+    from bench.mentions.sentences import sentence_around
+    from bench.mentions.terms import Terms
+    from bench.mentions.visible import linked_urls, visible_text
     from bench.records import Term
     from bench.render.metrics import links
     from bench.render.metrics.rules import grade
@@ -42,13 +44,13 @@ def judge_reply(folder, data):
 
 def mentions_and_links(folder, data):
     term, _, text = data.decode(errors="replace").partition("\n")
-    visible = mentions.visible_text(text)
+    visible = visible_text(text)
     for inside_words in (False, True):
-        for start, end in mentions.Terms([Term(term)], inside_words=inside_words).spans(visible):
+        for start, end in Terms([Term(term)], inside_words=inside_words).spans(visible):
             assert 0 <= start < end <= len(visible)
-            mentions.sentence_around(visible, start, end)
+            sentence_around(visible, start, end)
     list(links.addresses_in(text))
-    for url in (term, *mentions.linked_urls(text)):
+    for url in (term, *linked_urls(text)):
         links.page_of(url)
         if link := links.parse_link(url):
             links.site_of(link.host)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bench.errors import warn
 from bench.files.output import File
-from bench.mentions import linked_urls
+from bench.mentions.visible import linked_urls
 from bench.records import Json
 from bench.render.exports.entries import Entry, by_folder, entries, rows_of
 from bench.render.metrics.links import Domains, cited_links, parse_link

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from bench.mentions import CLOSING_PUNCTUATION, UNSPACED, URL_PATH, linked_urls, url_spans
+from bench.mentions.addresses import CLOSING_PUNCTUATION, UNSPACED, URL_PATH, url_spans
+from bench.mentions.visible import linked_urls
 from bench.records import Answer
 
 _ADDRESS = re.compile(

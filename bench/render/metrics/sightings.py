@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from bench.files.variables import fill_brand
-from bench.mentions import Terms, stale_spans, visible_text
+from bench.mentions.addresses import Span
+from bench.mentions.terms import Terms, stale_spans
+from bench.mentions.visible import visible_text
 from bench.records import Answer, Brand, QuestionSet, Term
 from bench.render.metrics.links import Domains, cited_urls, site_of, web_link
-
-Span = tuple[int, int]
 
 
 class Rival(NamedTuple):

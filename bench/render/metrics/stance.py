@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from bench.mentions import visible_text
+from bench.mentions.visible import visible_text
 from bench.records import STANCE, STANCES
 from bench.render.metrics.metric import RATE, Case, Metric, Remark, Tone
 from bench.render.rows import Missing, Value

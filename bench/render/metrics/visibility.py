@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
-from bench.mentions import sentence_around
+from bench.mentions.sentences import sentence_around
 from bench.records import LEFT_OUT, NO_OVERVIEW, NO_READER, SOURCES_MISSING, STANCE
 from bench.render.metrics import stance
 from bench.render.metrics.metric import MEAN, RATE, Case, Context, Fact, Headline, Job, Metric, Remark

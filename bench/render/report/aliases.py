@@ -9,7 +9,7 @@ from itertools import filterfalse
 from string import ascii_uppercase
 
 from bench.files.variables import fill_brand
-from bench.mentions import Terms
+from bench.mentions.terms import Terms
 from bench.records import GRADES, NO_READER, RULES, Run, Term, digest
 from bench.render.metrics.links import Domains, Link, addresses_in, site_of
 from bench.render.metrics.operations import FLAGS

@@ -1,7 +1,8 @@
 """How does an answer speak of us?"""
 
 from bench.files.variables import fill_brand
-from bench.mentions import Terms, visible_text
+from bench.mentions.terms import Terms
+from bench.mentions.visible import visible_text
 from bench.records import STANCES, QuestionSet
 from bench.run.judges.replies import last_object
 from bench.run.judges.rubric import TEXT, Exhibit, Rubric, Ruling, strict_object
