@@ -1,17 +1,21 @@
 PYTHON ?= python3
 # The tests often wait on servers, so this may well exceed the number of cores.
-WORKERS ?= 4
+WORKERS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-deps
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint perf docs site pins
+.PHONY: demo test test-heavy lint perf docs site pins
 
 demo: .venv/ready  ## A small real benchmark in runs/demo; needs no key.
 	$(BIN)/askbench demo
 
 test: .venv/dev-ready
-	$(BIN)/python -m pytest -n $(WORKERS) --dist loadgroup
+	@$(BIN)/python -m compileall -q bench tests/support
+	$(BIN)/python -m pytest -n $(WORKERS) -m "not heavy"
+
+test-heavy: .venv/dev-ready  ## The tests that need a browser or a real model.
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m heavy
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check

@@ -29,7 +29,7 @@ jobs:
           init-shell: none
       - run: .ci/run
 
-  # The Makefile is POSIX-only, so these steps do what `make test` does.
+  # The Makefile is POSIX-only, so these steps do what `make test test-heavy` does.
   tests:
     strategy:
       fail-fast: false

@@ -163,6 +163,7 @@ def test_the_sample_set_is_bundled(user):
     assert all("30 questions" in user("check", name).out for name in ("sample", "queries.yaml"))
 
 
+@pytest.mark.heavy
 def test_similarity_runs_locally_and_its_folder_is_not_published(user, openai):
     from huggingface_hub import snapshot_download
 

@@ -8,6 +8,8 @@ import requests
 from tests.support.needs import lacking
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.heavy
+
 KEY = "for-the-tests-only"
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.made_up import made_up_run
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("browser")]
 
 PAGES = [
     *(f"repo/{name}.html" for name in ("index", "set-accuracy", "set-quality", "method", "answers/quality-1")),

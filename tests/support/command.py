@@ -52,7 +52,11 @@ class Command:
 
 def _main(words, env, cwd, streams):
     from bench.cli.main import main
+    from bench.render.writers import charts
 
+    if words[0] in ("run", "grade", "import", "noise"):
+        # Their charts are laid out but not painted, which is a third of their time. render, report and demo paint.
+        charts.drawn = lambda drawing: "<svg></svg>"
     os.environ.clear()
     os.environ.update(env)
     os.chdir(cwd)
