@@ -30,6 +30,8 @@ CONFIG = {
     "vocab_size": 30522,
 }
 
+pytestmark = pytest.mark.heavy
+
 
 @functools.cache
 def files_of(model):
