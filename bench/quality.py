@@ -1,6 +1,6 @@
 """The eight metrics of quality without references: what both the judges and the report must know of them."""
 
-from bench.records import NO_OVERVIEW, NO_READER, Answer
+from bench.records import NO_OVERVIEW, NO_READER, Answer, SetPlan
 
 Weights = dict[str, dict[str, float]]  # By family, then by metric.
 
@@ -21,3 +21,8 @@ def can_apply(metric: str, answer: Answer) -> bool:
     if NO_OVERVIEW in answer.flags or answer.reader == NO_READER:
         return False
     return metric not in NEED_SOURCE_TEXT or any(source.text.strip() for source in answer.sources)
+
+
+def families_of(plan: SetPlan) -> list[str]:
+    """Those that the set is judged on."""
+    return [family for family, metrics in FAMILIES.items() if not plan.current_gradings.keys().isdisjoint(metrics)]

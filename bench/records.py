@@ -116,6 +116,9 @@ class Failure:
     message: str
 
 
+EMPTY_ANSWER = Failure("provider", "empty", "the answer is empty")
+
+
 class Key(NamedTuple):
     """Which answer this is. The last line with a key is the one that counts."""
 

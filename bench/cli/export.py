@@ -3,29 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bench.cli import options, values, wildcards
+from bench.cli import options, values
 from bench.cli.console import say
 from bench.cli.main import DONE
 from bench.errors import UserError
 from bench.files.output import refuse_other_output, write_output
 from bench.files.runfolder import RunFolder
-from bench.files.stored import open_run, open_runs
-from bench.files.weights import load_weights
-from bench.quality import FAMILIES
+from bench.files.stored import open_runs
 from bench.render.exports import FORMATS, Format, notes
 from bench.render.report.disclosure import disclosed
 from bench.render.study import study
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    options.add_runs(parser)
     add = parser.add_argument
-    add(
-        "runs",
-        nargs="+",
-        action=wildcards.Paths,
-        metavar="RUN",
-        help="run folders or answers.jsonl files; * and ? are wildcards",
-    )
     add("--to", required=True, choices=FORMATS, help="whose format to write")
     add("--out", required=True, type=values.dated_path, metavar="DIR", help="the folder for that tool's files")
     options.add_revision(parser)
@@ -37,12 +29,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     target = FORMATS[args.to]
     _check_folder(args.out, target)
-    weights = load_weights(args.weights) if args.weights else FAMILIES
+    weights = options.weights(args)
     stored = open_runs(args.runs, args.questions, dict(args.set), options.layout(args))
-    runs = [each.run for each in stored]
-    if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
-        runs += [open_run(path).run for path in args.runs]
-    sets = disclosed(study(stored, weights), options.policy(args, runs))
+    policy = options.policy_after_revision(args, [each.run for each in stored], args.runs)
+    sets = disclosed(study(stored, weights), policy)
     if not any(standing.rows for each in sets for standing in each.standings.values()):
         raise UserError(f"{args.runs[0]} holds no answers yet, so there is nothing to export.")
     files = list(target.files(sets))

@@ -3,19 +3,32 @@
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from bench import config
 from bench.cli import values, wildcards
 from bench.errors import UserError, unknown
+from bench.files.stored import open_run
 from bench.files.tables import Layout
 from bench.files.text import read_text
-from bench.quality import FAMILIES, USUAL_FAMILIES
+from bench.files.weights import load_weights
+from bench.quality import FAMILIES, USUAL_FAMILIES, Weights
 from bench.records import Run
 from bench.render.report.aliases import Policy
 from bench.run.catalog import Catalog, build_catalog
 from bench.run.crew import Terms
 from bench.run.judges.correctness import lacks
 from bench.run.judging import EVERY_SET, Judging
+
+
+def add_runs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "runs",
+        nargs="+",
+        action=wildcards.Paths,
+        metavar="RUN",
+        help="run folders or answers.jsonl files; * and ? are wildcards",
+    )
 
 
 def add_vars(parser: ArgumentParser) -> None:
@@ -44,7 +57,9 @@ def revision(args: Namespace) -> list[object]:
     given = [
         ("--questions", args.questions),
         *(("--set", f"{name}={value}") for name, value in args.set),
-        *(("--text-column", args.text_column), ("--answer-column", args.answer_column), ("--sheet", args.sheet)),
+        ("--text-column", args.text_column),
+        ("--answer-column", args.answer_column),
+        ("--sheet", args.sheet),
     ]
     return [word for pair in given if pair[1] for word in pair]
 
@@ -56,6 +71,10 @@ def add_weights(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="weights of the quality metrics, in our format or Linkup's",
     )
+
+
+def weights(args: Namespace) -> Weights:
+    return load_weights(args.weights) if args.weights else FAMILIES
 
 
 def add_anonymising(parser: ArgumentParser) -> None:
@@ -76,6 +95,12 @@ def hiding(args: Namespace) -> list[str]:
 
 def policy(args: Namespace, runs: Sequence[Run]) -> Policy:
     return Policy(args.anonymise, args.anonymise_providers, runs)
+
+
+def policy_after_revision(args: Namespace, runs: Sequence[Run], paths: Sequence[Path]) -> Policy:
+    """A rival that --questions or --set drops is still no one to name, so the runs count as they were stored too."""
+    revised = args.anonymise and (args.questions or args.set)
+    return policy(args, [*runs, *(open_run(path).run for path in paths if revised)])
 
 
 def add_layout(parser: ArgumentParser) -> None:

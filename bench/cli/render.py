@@ -12,9 +12,7 @@ from bench.errors import UserError, unknown, warn
 from bench.files.labels import read_labels
 from bench.files.output import refuse_other_output, write_output
 from bench.files.revisions import with_judge
-from bench.files.stored import open_run, open_runs
-from bench.files.weights import load_weights
-from bench.quality import FAMILIES
+from bench.files.stored import open_runs
 from bench.render.metrics.second_opinions import LABEL
 from bench.render.report.build import Looks, build_report
 from bench.render.report.model import Report
@@ -30,13 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "runs",
-        nargs="+",
-        action=wildcards.Paths,
-        metavar="RUN",
-        help="run folders or answers.jsonl files; * and ? are wildcards",
-    )
+    options.add_runs(parser)
     options.add_revision(parser)
     options.add_vars(parser)
     options.add_weights(parser)
@@ -72,16 +64,15 @@ def main(args: Namespace) -> int:
 
 
 def report_of(paths: Sequence[Path], args: Namespace) -> Report:
-    weights = load_weights(args.weights) if args.weights else FAMILIES
+    weights = options.weights(args)
     stored = open_runs(paths, args.questions, dict(args.set), options.layout(args))
     runs = [each.run for each in stored]
     if args.judge:
         stored = [replace(each, run=run) for each, run in zip(stored, with_judge(runs, args.judge), strict=True)]
-    if args.anonymise and (args.questions or args.set):  # A rival that a revision drops is still no one to name.
-        runs += [open_run(path).run for path in paths]
+    policy = options.policy_after_revision(args, runs, paths)
     looks = Looks(args.title, args.about, args.max_answers)
     labels = read_labels(args.labels) if args.labels else {}
-    report = build_report(study(stored, weights, labels), options.policy(args, runs), looks)
+    report = build_report(study(stored, weights, labels), policy, looks)
     pooled = (each for each in report.results if (each["provider"], each["slice"]) == (None, "all"))
     used = sum(each["answers"] for each in pooled if each["metric"] == LABEL.name)
     if labels and not used:

@@ -170,9 +170,8 @@ class Ready:
 def sets_of(args: Namespace) -> Sequence[SetPlan]:
     config.load_dotenv()
     words = [*args.sets, *values.names(args.datasets)] or ["simpleqa", "frames"] * bool(args.samplers)
-    for word in (*args.providers, *(args.quality or ())) if not words else ():
-        if Path(word).is_file():
-            raise UserError(f"The option before {word} took it for one of its values. Put the file first.")
+    if not words and (taken := [word for word in (*args.providers, *(args.quality or ())) if Path(word).is_file()]):
+        raise UserError(f"The option before {taken[0]} took it for one of its values. Put the file first.")
     sets = load_sets(words, args)
     if args.questions:
         return revised(

@@ -1,7 +1,6 @@
 """The answers.jsonl of answer-engine-benchmark (aeb), read where it lies as if it were a run of ours."""
 
 import hashlib
-import math
 import re
 import zlib
 from collections import Counter
@@ -13,11 +12,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from bench.errors import UserError
-from bench.files.codec import decode_line
+from bench.files.codec import amount, decode_line
 from bench.files.drafts import labelled, normalised
 from bench.files.log import Log, first_records
 from bench.records import (
     CORRECTNESS,
+    EMPTY_ANSWER,
     RULES,
     SOURCES_MISSING,
     Answer,
@@ -89,7 +89,7 @@ def answer_of(
     """`ids` are by question, and `repeats` by call, where that is not aeb's own run number."""
     question, call = _spelled(record.question), _call_id(record)
     raised = bool(record.error)  # Then the time is a failure's, and a cost of 0 only fills the field.
-    cost, seconds = _amount(record.cost_usd), _amount(record.seconds)
+    cost, seconds = amount(record.cost_usd), amount(record.seconds)
     urls = dict.fromkeys(filter(None, record.urls))
     sources = tuple([Source(url) for url in urls if REDIRECTS not in url])
     usage = record.usage or {}
@@ -107,7 +107,7 @@ def answer_of(
         sources=sources,
         flags=(SOURCES_MISSING,) if len(sources) < len(urls) else (),
         latency_ms=None if raised or seconds is None else round(seconds * 1000, 3),
-        usage={TOKENS[name]: count for name, count in usage.items() if name in TOKENS and _amount(count) is not None},
+        usage={TOKENS[name]: count for name, count in usage.items() if name in TOKENS and amount(count) is not None},
         cost_usd=None if cost == 0 and (raised or record.subscription) else cost,
         imported={name: value for name in KEPT if (value := getattr(record, name)) is not None},
         error=_failure(record),
@@ -121,14 +121,10 @@ def _call_id(record: Record) -> str:
     return hashlib.sha256(f"{call}\0{record.question}".encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def _amount(value: Json) -> float | None:
-    return value if type(value) in (int, float) and 0 <= value < math.inf else None
-
-
 def _failure(record: Record) -> Failure | None:
     if message := record.error:
         return Failure("provider", "reported", ADDRESS.sub("", message).strip() or "the call failed")
-    return None if (record.answer or "").strip() else Failure("provider", "empty", "the answer is empty")
+    return None if (record.answer or "").strip() else EMPTY_ANSWER
 
 
 # The whole file

@@ -13,7 +13,7 @@ from bench.files.question_table import URL_SEPARATOR
 from bench.files.sources import plain_source
 from bench.files.tables import Layout, Table, cell_items, columns_by_role, read_table
 from bench.files.text import error_at, excerpt
-from bench.records import Answer, Failure, Source, Verdict
+from bench.records import EMPTY_ANSWER, Answer, Failure, Source, Verdict
 
 COLUMN_NAMES = {  # Unlike in a question file, `answer` is what was said, and `references` what is right.
     "question": tables.COLUMN_NAMES["question"],
@@ -95,7 +95,7 @@ def _sources(cell: str) -> tuple[Source, ...]:
 def _failure(cells: Mapping[str, str]) -> Failure | None:
     if cells["error"].lower() not in ("", "false", "0"):  # Some systems write a flag, not a message.
         return Failure("provider", "reported", cells["error"])
-    return None if cells["answer"] else Failure("provider", "empty", "the answer is empty")
+    return None if cells["answer"] else EMPTY_ANSWER
 
 
 def _repeat(cell: str) -> int:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import Any
 
 from bench.errors import UserError
 from bench.files import limits
+from bench.files.output import replacing
 
 SUFFIX = ".gz"
 
@@ -73,13 +73,6 @@ class _Bounded(io.RawIOBase):
 
 def unpack_in_place(archive: Path) -> None:
     """The archive goes only once all that it held is safely on the disk."""
-    draft = archive.with_name(f".{archive.stem}.tmp")
-    try:
-        with reading(archive) as packed, draft.open("wb") as file:
-            shutil.copyfileobj(packed, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(archive.with_suffix(""))
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(archive.with_suffix("")) as file, reading(archive) as packed:
+        shutil.copyfileobj(packed, file)
     archive.unlink()

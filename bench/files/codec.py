@@ -1,6 +1,7 @@
 """Records to JSON and back."""
 
 import json
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar, cast
@@ -32,6 +33,11 @@ def decode_line(line: bytes, kind: type[T]) -> T:
         return cast(T, _decoder(kind).decode(line))
     except ValueError:  # The quick way takes no lone surrogate, byte-order mark or needless null.
         return decode(json.loads(line), kind)
+
+
+def amount(value: Json) -> float | None:
+    """A count, a price or a time in another tool's file. Anything that cannot be one is None."""
+    return value if type(value) in (int, float) and 0 <= value < math.inf else None
 
 
 def _without_nulls(data: Json) -> Json:

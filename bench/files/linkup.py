@@ -1,18 +1,17 @@
 """The files of Linkup's standard-benchmark: responses, with their questions and their scores in two more."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.errors import UserError, warn
 from bench.files.answer_table import AnswerRow
-from bench.files.limits import check_size
+from bench.files.codec import amount
 from bench.files.log import Log, first_records
 from bench.files.text import error_at, excerpt, read_text
 from bench.quality import NOT_APPLICABLE
-from bench.records import Answer, Failure, Json, Source, Verdict, digest
+from bench.records import EMPTY_ANSWER, Answer, Failure, Json, Source, Verdict, digest
 
 JUDGE = "standard-benchmark"  # Its files do not say which models judged.
 QUERIES, RESPONSES, EVALUATIONS = "queries.jsonl", "responses.json", "evaluations.json"
@@ -99,7 +98,6 @@ def _kind(path: Path) -> str:
 
 
 def _load(path: Path) -> Iterator[Record]:
-    check_size(path)
     try:
         return _records(json.loads(read_text(path)))
     except json.JSONDecodeError as error:
@@ -137,8 +135,8 @@ def _answer(response: Record, query: Record, set_name: str, scores: Record) -> A
         answer=_text(response, "response_text"),
         reader=_text(own, "reader"),
         sources=tuple(_source(each) for each in sources if isinstance(each, dict)) if isinstance(sources, list) else (),
-        latency_ms=_amount(response.get("latency_ms")) or None,  # A 0 only fills the field.
-        cost_usd=_amount(own.get("cost_usd")),
+        latency_ms=amount(response.get("latency_ms")) or None,  # A 0 only fills the field.
+        cost_usd=amount(own.get("cost_usd")),
         imported={"scores": scores} if scores and not failure else {},
         error=failure,
     )
@@ -157,7 +155,7 @@ def _failure(response: Record) -> Failure | None:
         return Failure(stage, "reported", str(metadata.get("error") or "the call failed"))
     if _text(response, "response_text").strip() or own.get("reader"):  # A search may rightly find nothing to say.
         return None
-    return Failure("provider", "empty", "the answer is empty")
+    return EMPTY_ANSWER
 
 
 def _scores(response: Record, evaluation: Record, files: Files) -> Record:
@@ -170,7 +168,7 @@ def _scores(response: Record, evaluation: Record, files: Files) -> Record:
 
 def _verdicts(scores: Mapping[str, Json]) -> Iterator[Verdict]:
     for metric, key in SCORES.items():
-        value, grade = _amount(scores.get(key)), NOT_APPLICABLE if scores.get(key) == NOT_APPLICABLE else None
+        value, grade = amount(scores.get(key)), NOT_APPLICABLE if scores.get(key) == NOT_APPLICABLE else None
         if value is not None and metric in RAW_F1:
             value = round(1 + 9 * min(value, 1), 10)
         if grade or (value is not None and value <= 10):
@@ -194,7 +192,3 @@ def _object(record: Record, name: str) -> Record:
 
 def _text(record: Record, name: str) -> str:
     return value if isinstance(value := record.get(name), str) else ""
-
-
-def _amount(value: Json) -> float | None:
-    return value if type(value) in (int, float) and 0 <= value < math.inf else None

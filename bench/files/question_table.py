@@ -10,8 +10,6 @@ from bench.files.tables import AUTOMATIC, COLUMN_NAMES, Layout, Row, Table, cell
 from bench.files.text import excerpt
 from bench.records import Question, QuestionSet
 
-__all__ = ["COLUMN_NAMES", "URL_SEPARATOR", "columns_by_role", "read_draft"]
-
 # A comma can be part of an address, so it separates two only where the next one begins.
 URL_SEPARATOR = re.compile(r"[,;|]?\s+|[,;|](?=https?://)")
 HINTS_AT_ANSWERS = re.compile("answer|expected|reference|truth|response|output", re.IGNORECASE)

@@ -22,9 +22,10 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
     # Filled as they were when asked, or the questions would not be the same ones.
     # A set that the file is not meant for borrows the vars of the others, only so that the file can be read.
     borrowed = {name: value for plan in plans for name, value in plan.set.vars.items()}
+    own_vars = {plan.set.identity: plan.set.vars for plan in plans}  # Many folders may hold one set.
     files = {
-        plan.set.identity: load_questions(path, {**given, **plan.set.vars}, defaults=borrowed, layout=layout)
-        for plan in plans
+        identity: load_questions(path, {**given, **vars}, defaults=borrowed, layout=layout)
+        for identity, vars in own_vars.items()
     }
     targets = (
         {plan.set.identity for plan in plans if plan.set.name == files[plan.set.identity].name}

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bench.files.answer_table import AnswerRow
-from bench.files.limits import check_size
 from bench.files.tables.delimited import LONGEST_CELL
 from bench.files.text import error_at, excerpt, read_text, split_lines
 from bench.records import CORRECTNESS, GRADES, Answer, Failure, Verdict, digest
@@ -85,7 +84,6 @@ def ground_truth_of(references: Sequence[str]) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Not through `read_table`, which forgives what people type: here a space that opens a cell is the answer's."""
-    check_size(path)
     csv.field_size_limit(LONGEST_CELL)
     reader, line = csv.reader(split_lines(read_text(path)), strict=True), 1
     try:

@@ -41,9 +41,13 @@ def text_cut(case: Case) -> Value:
     return measured(case, cut and cut / (cut + sum(len(source.text) for source in case.answer.sources)))
 
 
+def failure_word(stage: str, kind: str) -> str:
+    return f"{stage} error: {kind}"
+
+
 def remarks(case: Case) -> list[Remark]:
     error = case.answer.error
-    failed = [Remark(f"{error.stage} error: {error.kind}", "warning", error.message)] if error else []
+    failed = [Remark(failure_word(error.stage, error.kind), "warning", error.message)] if error else []
     return failed + [Remark(flag.replace("_", " "), "neutral", FLAGS.get(flag, "")) for flag in case.answer.flags]
 
 

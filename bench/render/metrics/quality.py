@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from bench.quality import FAMILIES, NOT_APPLICABLE, USUAL_FAMILIES, can_apply
+from bench.quality import FAMILIES, NOT_APPLICABLE, USUAL_FAMILIES, can_apply, families_of
 from bench.render.metrics.metric import MEAN, Case, Context, Headline, Job, Metric, Remark
 from bench.render.rows import Missing, Value
 
@@ -74,11 +74,7 @@ def on_the_scale(name: str, label: str, definition: str, score: Callable[[Case],
 
 
 def job(context: Context) -> Job | None:
-    ran = {
-        family: context.weights[family]
-        for family, metrics in FAMILIES.items()
-        if not context.plan.current_gradings.keys().isdisjoint(metrics)
-    }
+    ran = {family: context.weights[family] for family in families_of(context.plan)}
     if not ran:
         return None
     singles = [

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from bench.records import Answer, Question, digest
 from bench.render.metrics.metric import RATE, Metric, Remark
+from bench.render.metrics.operations import failure_word
 from bench.render.report import wording
 from bench.render.report.board import Board
 from bench.render.report.model import Explorer, Listed, ShownAnswer, ShownSource
@@ -51,10 +52,6 @@ def _listed(board: Board, question: Question, in_full: bool) -> Listed:
         outcomes=list(dict.fromkeys(zip((row.key.provider for row in rows), outcomes, strict=True))),
         answers=partial(_answers, board, rows, outcomes) if in_full else None,
     )
-
-
-def failure_word(stage: str, kind: str) -> str:
-    return f"{stage} error: {kind}"
 
 
 def _outcomes(board: Board, row: Row) -> tuple[str, ...]:

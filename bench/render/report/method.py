@@ -5,7 +5,7 @@ import json
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
-from bench.quality import FAMILIES
+from bench.quality import families_of
 from bench.records import CORRECTNESS, STANCE
 from bench.render.metrics.metric import Context, Metric
 from bench.render.periods import Measurement
@@ -182,9 +182,7 @@ def _command(context: Context) -> str:
         words += ["--searches", str(run.searches)] * (run.searches > 1)
     words += ["--judge", asked.judge] if asked else []
     words += ["--judge-prompt", "FILE"] * bool(judge and judge.prompt not in ("", plan.set.rubric))
-    if families := [
-        family for family, metrics in FAMILIES.items() if not plan.current_gradings.keys().isdisjoint(metrics)
-    ]:
+    if families := families_of(plan):
         words += ["--quality", ",".join(families)]
     words += ["--stance"] * (STANCE in plan.current_gradings)
     return shlex.join([*words, "--fresh"])

@@ -14,10 +14,10 @@ from bench.render.metrics.operations import (
     READER_COST,
     REPORTED_LATENCY,
     SEARCHES,
+    failure_word,
 )
 from bench.render.report import leaderboard, method, tradeoffs
 from bench.render.report.board import Board
-from bench.render.report.explorer import failure_word
 from bench.render.report.leaderboard import PROVIDER, count_cell
 from bench.render.report.model import Block, Cell, Column, Finding, Note, Section, Table
 from bench.render.report.wording import dollars
