@@ -27,9 +27,9 @@ def is_dated(args: Namespace) -> bool:
 def warn_of_unfinished(args: Namespace, sets: Sequence[SetPlan]) -> None:
     """Before a new day's folder is begun, as the user may mean to go on with the last one."""
     pattern = glob.escape(str(values.path(_undated(args, sets)))).replace("{date}", "????-??-??")
-    if not (earlier := glob.glob(pattern)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    found = (RunFolder(Path(name)) for name in sorted(glob.glob(pattern), reverse=True))  # noqa: PTH207 (It may be absolute.)
+    if not (last := next(filter(RunFolder.has_run, found), None)):  # Today's is there already, to hold the lock.
         return
-    last = RunFolder(Path(max(earlier)))
     with suppress(UserError):  # That folder's troubles must not stop this run.
         planned, asked = answer_count(own_share(last.require())), len({answer.key for _, answer in last.answers})
         if asked < planned:

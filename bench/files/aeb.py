@@ -50,7 +50,7 @@ NOTE = (
 # What urllib3 says after naming its pool is mostly hosts, and the exception's name tells the rest.
 ADDRESS = re.compile(r"(:? for url:)? ?https?://\S+|(: )?HTTPS?ConnectionPool\(.*", re.DOTALL)
 # A link of Gemini's that aeb failed to follow. It would count as a citation of Google.
-REDIRECTS = "://vertexaisearch.cloud.google.com/"
+REDIRECTS = ("https://vertexaisearch.cloud.google.com/", "http://vertexaisearch.cloud.google.com/")
 PAGE = re.compile(r"(?:\w+://)?(?:www\.)?([^?#]*)")
 
 
@@ -91,7 +91,7 @@ def answer_of(
     raised = bool(record.error)  # Then the time is a failure's, and a cost of 0 only fills the field.
     cost, seconds = amount(record.cost_usd), amount(record.seconds)
     urls = dict.fromkeys(filter(None, record.urls))
-    sources = tuple([Source(url) for url in urls if REDIRECTS not in url])
+    sources = tuple([Source(url) for url in urls if not url.startswith(REDIRECTS)])
     usage = record.usage or {}
     return Answer(
         set=set_name,

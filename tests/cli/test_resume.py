@@ -226,6 +226,7 @@ def test_an_unfinished_dated_folder_is_named_for_another_day(user, tavily):
     assert "After today (UTC), add --out" in said and folder.name in said.split("After today")[1]
     folder.rename(folder.with_name("towns-2020-01-01"))
     assert "towns-2020-01-01 has only 1 of its 3 answers" in user("check towns.csv --providers tavily_basic").err
+    assert "towns-2020-01-01 has only 1 of its 3 answers" in user("run towns.csv --providers tavily_basic").err
 
 
 def test_questions_that_leave_the_report_are_counted(user, tavily):

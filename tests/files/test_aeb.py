@@ -101,6 +101,8 @@ def test_an_error_message_loses_its_addresses(message, kept):
 def test_a_redirect_that_aeb_could_not_follow_is_no_citation_of_google():
     answer = answer_of(record(urls=["https://vertexaisearch.cloud.google.com/grounding-api-redirect/x"]))
     assert answer.sources == () and answer.flags == (SOURCES_MISSING,)
+    page = "https://tea.example/?from=https://vertexaisearch.cloud.google.com/x"
+    assert [source.url for source in answer_of(record(urls=[page])).sources] == [page]
 
 
 def test_the_file_or_its_folder_opens_and_is_read_back_by_offset(user):
