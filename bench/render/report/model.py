@@ -24,6 +24,22 @@ class Note:
 @dataclass(frozen=True)
 class Code:
     text: str
+    folded: str = ""  # Under these words it starts closed.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: Sequence[str]
+    rows: Callable[[], Iterator[Sequence[Json]]]
+
+
+@dataclass(frozen=True)
+class Download:
+    """A table that a site offers as a CSV file. A report of one file leaves it out."""
+
+    name: str  # The file's, from the site's root.
+    text: str
+    sheet: Sheet
 
 
 @dataclass(frozen=True)
@@ -85,6 +101,8 @@ class HistoryChart:
     unit: Unit
     periods: Sequence[str]
     trends: Sequence[Trend]
+    subject: str = ""  # The line that it is about. Its lines are then brands, and are coloured in their order.
+    brief: bool = False  # For an overview: it has no axis title, and draws no interval but its subject's.
 
 
 @dataclass(frozen=True)
@@ -130,7 +148,7 @@ class Sliders:
     sums: Mapping[str, Json]  # By provider.
 
 
-Block = Finding | Note | Code | Table | Chart | Sliders
+Block = Finding | Note | Code | Download | Table | Chart | Sliders
 
 
 @dataclass(frozen=True)
@@ -195,12 +213,6 @@ class Chapter:
     sections: Sequence[Panel]
     method: Sequence[Panel]
     explorer: Callable[[], Explorer]  # Only a site wants it.
-
-
-@dataclass(frozen=True)
-class Sheet:
-    columns: Sequence[str]
-    rows: Callable[[], Iterator[Sequence[Json]]]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Numbers as words. Every page, chart and terminal gets a number's text from here."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from bench.files.runs.charges import Bills
 from bench.render.metric import Unit
 
 DASH = "–"
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
 def quantity(value: float, unit: Unit, questions: int = 0) -> str:
@@ -64,6 +66,14 @@ def signed_interval(low: float | None, high: float | None, unit: Unit, questions
 
 def gap(difference: float, unit: Unit, questions: int = 0) -> str:
     return signed(difference, unit, questions) + (" points" if unit == "rate" else "")
+
+
+def day(period: str, *, year: bool = False) -> str:
+    """Write 2026-12-21 as 21 Dec, or as 21 December 2026. Any other label stays as it is."""
+    if not (date := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", period)):
+        return period
+    month = MONTHS[int(date[2]) - 1]  # Not from strftime, which follows the machine's language.
+    return f"{int(date[3])} {month} {date[1]}" if year else f"{int(date[3])} {month[:3]}"
 
 
 def in_prose(label: str) -> str:
