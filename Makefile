@@ -34,7 +34,7 @@ docs: .venv/ready  ## Write the generated docs and .env.example again, from the 
 	$(BIN)/python .ci/make_vendor_docs.py
 
 site: demo  ## Refresh the committed copy of the demo's site.
-	$(BIN)/askbench render runs/demo --out site --max-answers 120
+	$(BIN)/askbench render runs/demo runs/demo/brand/* --out site --max-answers 120
 
 pins:  ## Resolve pyproject.toml into the files of pinned versions again.
 	$(INSTALL) uv

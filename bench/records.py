@@ -13,6 +13,8 @@ RULES = "rules"  # The judge that needs no model. It writes no verdicts: render 
 NO_READER = "none"  # The searches are stored, and nobody writes an answer from them.
 CORRECTNESS = "correctness"  # The verdict that compares an answer with its references.
 GRADES = ("correct", "incorrect", "not_attempted")
+ENGINE = "engine"  # The prompt that holds our one line to answer engines.
+OWN_TEMPLATE = "template"  # Followed by its hash, this names a prompt from --judge-prompt.
 LEFT_OUT = "(text left out)"  # The answer in an anonymised export. An empty one would pass for a failure.
 WITH_THINKING = "with_thinking"  # The key in `Answer.imported` that keeps the text as it came.
 NOT_APPLICABLE = "not_applicable"  # The grade of a verdict that found nothing to score.
@@ -231,6 +233,26 @@ class Grading:
 
 
 @dataclass(frozen=True, slots=True)
+class Selection:
+    """Which of a set's questions one command asked for."""
+
+    groups: tuple[str, ...] = ()  # Empty for all.
+    limit: int | None = None
+    seed: int = 0
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Loading:
+    """How a command read a set. No path here leads outside the working folder."""
+
+    name: str  # A file, a bundled set, a dataset, or DATASET=FILE. Empty for questions in memory.
+    options: dict[str, str] = field(default_factory=dict)  # By their names in Python, such as answer_column.
+    vars: dict[str, str] = field(default_factory=dict)  # From --set.
+    revised_later: bool = False  # By a --questions or --set that `run` could not have been given as well.
+
+
+@dataclass(frozen=True, slots=True)
 class SetPlan:
     """A question set, and what a run means to do with it."""
 
@@ -243,6 +265,9 @@ class SetPlan:
     given_vars: tuple[str, ...] = ()  # The vars that came from --set.
     shard: tuple[int, int] = (1, 1)  # I of N. The set is whole, but this folder asks only its share of it.
     whole: int = 0  # How many questions the set had before --limit and --group; 0 where that was not recorded.
+    loading: Loading | None = None  # None where that was not recorded.
+    selections: tuple[Selection, ...] = ()  # Together they give its questions. Empty where none are known to.
+    instructions: dict[str, str] = field(default_factory=dict)  # What each provider was sent; empty for nothing.
 
     @property
     def current_gradings(self) -> dict[str, Grading]:
@@ -261,6 +286,25 @@ class Provider:
     note: str = ""  # What a reader of the numbers must know about it.
 
 
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """What a command must be given to have one provider, model, judge task or prompt as this run had it."""
+
+    options: dict[str, str] = field(default_factory=dict)  # By their names in Python, such as config.
+    reader: bool = False  # It needs the run's reader.
+    python: bool = False  # It was an object in a Python program, which no command can name.
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """A price that the user gave."""
+
+    role: str  # provider, reader or judge
+    name: str  # The provider's or the model's.
+    per: str  # A call, a million tokens, or the name of a vendor's fee.
+    usd: float | None  # None where a report withholds it.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     """run.json: all that is needed, beside the answers and verdicts, to resume or to render."""
@@ -270,7 +314,7 @@ class Run:
     created_at: str
     period: str
     period_given: bool = False  # By --period. Otherwise it is the day on which the run began.
-    purpose: str = ""  # Empty for a measurement; else dry_run or demo.
+    purpose: str = ""  # Empty for a measurement; else dry_run, noise, import, demo or invented.
     cutoff: str = ""  # Provider replies stored before this are not replayed.
     seed: int = 0
     sets: tuple[SetPlan, ...]
@@ -279,6 +323,10 @@ class Run:
     reader_budget: int = 0
     searches: int = 1  # The most that the reader may make for one answer.
     prompts: dict[str, str] = field(default_factory=dict)
+    # These three are only reported. No call, resume or comparison depends on them.
+    plugins: tuple[str, ...] = ()
+    requirements: dict[str, Requirement] = field(default_factory=dict)  # By provider:, model:, task: or prompt:NAME.
+    prices: tuple[Price, ...] = ()
 
     @property
     def protected(self) -> bool:

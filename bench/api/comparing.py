@@ -79,7 +79,7 @@ class Noise(Shown):
 
     @property
     def blocks(self) -> Sequence[Block]:
-        return self.report.chapters[0].sections[0].blocks
+        return self.report.chapters[0].panels[0].blocks
 
 
 def compare(runs: Any, options: CompareOptions) -> Changes:

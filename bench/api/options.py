@@ -9,7 +9,7 @@ from bench.api import values
 from bench.api.values import at_least, flag, one_path, text
 from bench.errors import UserError, unknown
 from bench.files.tables import Layout
-from bench.files.text import read_text
+from bench.run.judging import Template
 
 
 class Option(NamedTuple):
@@ -89,7 +89,9 @@ class Hiding(Options):
 
 def _templates(value: Any) -> dict[str, str]:
     """The texts of the files, by set."""
-    return {name: "" if file == "default" else read_text(one_path(file)) for name, file in values.by_set(value).items()}
+    return {
+        name: "" if file == "default" else Template.read(one_path(file)) for name, file in values.by_set(value).items()
+    }
 
 
 def _families(value: Any) -> tuple[str, ...]:
@@ -287,6 +289,6 @@ class PageOptions(Options):
     title: str = option("", text, "TEXT", "the name of the site")
     about: str = option("", text, "TEXT", "your own note on every page, such as your affiliation")
     max_answers: int = option(
-        4000, at_least(0), "N", "answers of each set to show in full (default: 4000); the numbers use all"
+        50_000, at_least(0), "N", "answers of each set to show in full (default: 50000); the numbers use all"
     )
-    templates: Path | None = option(None, one_path, "DIR", "templates, or a style.css, to use in place of ours")
+    templates: Path | None = option(None, one_path, "DIR", "templates, or a site.css, to use in place of ours")

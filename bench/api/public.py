@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeVar, Unpack
 
-from bench.api import comparing, importing, running, starting, values
+from bench.api import comparing, importing, running, values
 from bench.api.comparing import Changes, Noise
+from bench.api.demo import demo as run_demo
 from bench.api.display import Display
 from bench.api.keywords import (
     AnyPath,
@@ -90,8 +91,8 @@ def import_answers(files: AnyPath | Iterable[AnyPath], /, out: AnyPath, **option
 
 @explained
 def demo(out: AnyPath = "runs/demo") -> Results:
-    """Run a small real benchmark, with no key and no network. Its site goes to `out`/site."""
-    return starting.demo(out, Display())
+    """Run a small real benchmark and an invented brand example, with no key or network. The site goes to `out`/site."""
+    return run_demo(out, Display())
 
 
 def _asked(sets: Questions, kind: type[Asking], options: Mapping[str, Any]) -> tuple[Questions, Asking]:

@@ -143,6 +143,11 @@ def register(*additions: Preset | Metric | JudgeTask) -> None:
         _registered.update({(type(each), each.name): each for each in additions})
 
 
+def is_registered(kind: type, name: str) -> bool:
+    """Whether `register` added it, so that no command can name it."""
+    return (kind, name) in _registered
+
+
 def metric(
     *,
     unit: Unit = "number",

@@ -25,7 +25,7 @@ from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
 from bench.render.report.build import SiteOptions, build_report
 from bench.render.report.disclosure import disclosed
-from bench.render.report.model import Alert, Block, Finding, Report, Sheet
+from bench.render.report.model import OVERVIEW, Alert, Block, Finding, Report, Sheet
 from bench.render.report.wording import quantity
 from bench.render.results import Estimate
 from bench.render.study import ScoredSet, study
@@ -260,7 +260,7 @@ class Results(Shown):
 
     @property
     def blocks(self) -> Sequence[Block]:
-        panels = ((chapter, panel) for chapter in self.overview.chapters for panel in chapter.sections if panel.lead)
+        panels = ((chapter, panel) for chapter in self.overview.chapters for panel in chapter.on(OVERVIEW))
         return [
             each for chapter, panel in panels for each in (Finding(f"{chapter.title}: {panel.title}"), *panel.blocks)
         ]
@@ -287,7 +287,8 @@ class Results(Shown):
         of_loading = {name: options[name] for name in options.keys() & {each.name for each in fields(LoadOptions)}}
         page = PageOptions.of({name: value for name, value in options.items() if name not in of_loading})
         results = self._with(of_loading) if of_loading else self
-        return build_report(results._sets, results._policy, SiteOptions(page.title, page.about, page.max_answers)), page
+        site = SiteOptions(page.title, page.about, page.max_answers)
+        return results.overview if site == SiteOptions() else build_report(results._sets, results._policy, site), page
 
     def _check_labels(self) -> None:
         if not self._labels:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from bench.api import folders, values
+from bench.api import folders, recording, values
 from bench.api.display import Display, summary, typed
 from bench.api.options import CheckOptions, GradeOptions, Hiding, Judges, LoadOptions, RunOptions
 from bench.api.plans import one_more_question, plan_blocks
@@ -142,7 +142,8 @@ def measure(
                 f"A new measurement needs a new folder: --fresh --out {typed([again])} "
                 f"(in Python, fresh=True, out={again!r})"
             )
-        return _carry_out(work, display, folders.how_to_resume(options, folder))
+        with recording.own_prices(folder, work.session, work.plan, options):
+            return _carry_out(work, display, folders.how_to_resume(options, folder))
 
 
 def grade(path: Any, options: GradeOptions, display: Display) -> Results:
@@ -154,6 +155,7 @@ def grade(path: Any, options: GradeOptions, display: Display) -> Results:
         plans, prompts = judged(stored.sets, _judging(options, catalog), catalog.tasks, stored.prompts)
         wanted = replace(stored, sets=plans, prompts=prompts)
         session = Session(wanted, {}, catalog, _call_settings(options), Store(config.cache_dir()))
+        wanted = recording.with_requirements(wanted, session, options, catalog)
         work = Work(folder, wanted, session, make_plan(session, folder), registry)
         if work.plan.empty:
             display.say("No verdict is missing.")
@@ -161,7 +163,8 @@ def grade(path: Any, options: GradeOptions, display: Display) -> Results:
             _announce(work, options, display)
             warn_of_max_cost(work.plan, None if options.offline else options.max_cost)
         _warm_up(work)
-        problems = _carry_out(work, display, "Run the same command again to go on.")
+        with recording.own_prices(folder, session, work.plan, options):
+            problems = _carry_out(work, display, "Run the same command again to go on.")
     return reported(folder, options, registry, problems)
 
 
@@ -241,6 +244,7 @@ def _prepare(
                 f"{folder.path} holds {held:,} answers of {function.__name__}, which are kept. "
                 "If it has changed, give another out= or clean=True."
             )
+    whole = recording.with_requirements(whole, session, options, catalog)
     return Work(folder, whole, session, plan, registry), wanted
 
 

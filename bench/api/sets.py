@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,11 @@ from bench.api.display import Display
 from bench.api.options import RunOptions
 from bench.errors import UserError, unknown, warn
 from bench.files import bundled, config
+from bench.files.paths import publishable
 from bench.files.questions import SUFFIXES, load_questions, questions_from_rows
 from bench.files.questions.drafts import located
 from bench.files.questions.revisions import revised
-from bench.records import QuestionSet, Run, SetPlan
+from bench.records import Loading, QuestionSet, Run, SetPlan
 from bench.run.datasets import DATASETS, load_dataset
 
 BUNDLED = {"demo": "demo.yaml", "visibility": "template.yaml", "sample": "sample.yaml"}
@@ -38,7 +39,7 @@ def names_in(sets: Any) -> Names | None:
 
 def load_sets(sets: Any, options: RunOptions, display: Display) -> Sequence[SetPlan]:
     names = names_in(sets)
-    plans = [_with_given_vars(_from_rows(sets, options), "", options)] if names is None else []
+    plans = [_plan(_from_rows(sets, options), "", "", options)] if names is None else []
     words = [*(names or ()), *options.datasets]
     if not (plans or words):
         words = _default_words(options)
@@ -92,17 +93,19 @@ def _load(word: str, options: RunOptions, display: Display) -> SetPlan:
         with display.download(name) as show:
             file = values.one_path(copy) if copy else None
             dataset = load_dataset(name, file, config.cache_dir(), offline=options.offline, progress=show)
-        return SetPlan(dataset, (), origin=f"{name}={file.name}" if file else name)
+        origin, typed = (f"{name}={file.name}", f"{name}={publishable(file)}") if file else (name, name)
+        return _plan(dataset, origin, typed, options)
     if word in BUNDLED and not path.is_file():
-        path, origin = bundled("questions") / BUNDLED[word], word
+        path, origin, typed = bundled("questions") / BUNDLED[word], word, word
     elif path.exists() or (not copy and (path.suffix or len(path.parts) > 1)):
-        origin = path.name
+        origin, typed = path.name, publishable(path)
     else:
         raise UserError(f"There is no file '{word}'. {unknown('set', name, [*BUNDLED, *DATASETS])}")
-    return _with_given_vars(load_questions(path, options.set, layout=options.layout), origin, options)
+    return _plan(load_questions(path, options.set, layout=options.layout), origin, typed, options)
 
 
-def _with_given_vars(questions: QuestionSet, origin: str, options: RunOptions) -> SetPlan:
-    return SetPlan(
-        questions, (), origin=origin, given_vars=tuple(name for name in options.set if name in questions.vars)
-    )
+def _plan(questions: QuestionSet, origin: str, typed: str, options: RunOptions) -> SetPlan:
+    given = {name: value for name, value in options.set.items() if name in questions.vars}
+    said = asdict(options.layout) | {"country": options.country, "language": options.language}
+    loading = Loading(typed, {name: value for name, value in said.items() if value}, given)
+    return SetPlan(questions, (), origin=origin, given_vars=tuple(given), loading=loading)

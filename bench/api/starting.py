@@ -1,22 +1,15 @@
-"""init and demo: a first file of questions, and a first run."""
+"""init: a first file of questions, and the workflows that run it."""
 
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bench.api import running, values
-from bench.api.display import Display
+from bench.api import values
 from bench.api.keywords import AnyPath
-from bench.api.options import RunOptions
 from bench.api.registry import load_registry
-from bench.api.results import Results
 from bench.errors import UserError, explained, unknown
 from bench.files import bundled
-from bench.files.runs.folder import RunFolder
-from bench.run.providers import local
-from bench.run.stdlib_docs import write_stdlib_corpus
 
 
 class Starter(NamedTuple):
@@ -103,26 +96,3 @@ def init(
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
     return list(new)
-
-
-def demo(out: AnyPath, display: Display) -> Results:
-    folder = values.as_option("out", values.dated_path, out)
-    earlier = RunFolder(folder).load()
-    if earlier and earlier.purpose != "demo":
-        raise UserError(f"{folder} holds a run of yours, which the demo would replace. Give another --out.")
-    with TemporaryDirectory() as scratch:
-        write_stdlib_corpus(corpus := Path(scratch, "stdlib.jsonl"))
-        options = RunOptions(
-            out=str(folder),
-            corpus=corpus,
-            providers=tuple(preset.name for preset in local.PRESETS),
-            reader="extract",
-            judge={"": "rules"},
-            clean=True,
-            repeats=1,  # A local search gives the same answer every time.
-            concurrency=1,  # Or the searches would be timing each other.
-        )
-        sets = [bundled("questions") / name for name in ("demo.yaml", "demo_visibility.yaml")]
-        results = running.run(sets, options, display, "demo")
-    results.render(folder / "site")
-    return results

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.api import comparing, importing, listings, options, public, running, starting, values
+from bench.api.demo import demo as run_demo
 from bench.api.display import Display, status, typed
 from bench.api.results import Results, site_formats
 from bench.api.sets import Names
@@ -20,24 +21,19 @@ from bench.files import config
 from bench.files.runs.stored import is_run
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import DASH, dollars
-from bench.render.writers.terminal import print_blocks, print_report
+from bench.render.writers import screen
+from bench.render.writers.terminal import print_blocks
 from bench.run.tally import Tally
 from bench.run.transport.prices import FEES_DATE
+from bench.text.visible import without_controls
 
 Given = dict[str, Any]  # The arguments that were given, by name.
 
 DONE, INCOMPLETE = 0, 1
+MOST_LINES = 20  # That a run prints.
 AFTER_THE_DEMO = """
-Open {page}
-
-To measure a paid provider, put TAVILY_API_KEY=... in a file called .env, write a questions.csv with the
-columns question and answer, and type:
-
-    askbench run questions.csv --providers tavily_basic tavily_advanced --limit 20
-
-To see whether the answer engines cite your own brand, start with:
-
-    askbench init visibility"""
+To measure search APIs on your own questions:  askbench init accuracy
+To see whether answer engines name your brand: askbench init visibility"""
 SETTINGS = """
 Push that folder as the top of a GitHub repository. Then, in the repository's Settings:
 
@@ -100,9 +96,9 @@ class Terminal(Display):
 
 
 def demo(given: Given) -> int:
-    results = starting.demo(given["out"], Terminal())
-    code = _show(results)
-    print(AFTER_THE_DEMO.format(page=results.paths[0] / "site" / "index.html"))
+    results = run_demo(given["out"], Terminal())
+    code = _show(results, f"Open {results.paths[0] / 'site' / 'index.html'}", most_lines=MOST_LINES + 4)
+    print(AFTER_THE_DEMO)
     return code
 
 
@@ -141,17 +137,15 @@ def run(given: Given) -> int:
     sets = Names(given.pop("sets"))
     asked = options.RunOptions.of(given)
     results = running.run(sets, asked, Terminal())
-    code, [folder] = _show(results), results.paths
-    if asked.shard[1] == 1:
-        render = typed(["askbench", "render", folder, *_again(given, options.Hiding, options.Plugins)])
-        say(f"\nThe run and its report.md are in {folder}. For a site: {render}")
-    else:
-        say(f"\nThis shard is in {folder}. Give the folders of all {asked.shard[1]} to `askbench render`.")
-    return code
+    [folder] = results.paths
+    if asked.shard[1] > 1:
+        return _show(results, f"This shard is in {folder}.", f"Give all {asked.shard[1]} folders to `askbench render`.")
+    return _show(results, *_next_step(results, given))
 
 
 def grade(given: Given) -> int:
-    return _show(running.grade(given.pop("folder"), options.GradeOptions.of(given), Terminal()))
+    results = running.grade(given.pop("folder"), options.GradeOptions.of(given), Terminal())
+    return _show(results, *_next_step(results, given))
 
 
 def render(given: Given) -> int:
@@ -206,16 +200,16 @@ def audit(given: Given) -> int:
 
 def noise(given: Given) -> int:
     found = comparing.noise(Names(given.pop("sets")) or None, options.NoiseOptions.of(given), Terminal())
-    print_report(found.report, console())
+    print_blocks(found.blocks, console())
     for problem in found.problems:
         say(problem)
     return DONE if found.compared and not found.problems else INCOMPLETE
 
 
 def import_(given: Given) -> int:
-    return _show(
-        importing.import_answers(given.pop("files"), given.pop("out"), options.ImportOptions.of(given), Terminal())
-    )
+    files, out = given.pop("files"), given.pop("out")
+    results = importing.import_answers(files, out, options.ImportOptions.of(given), Terminal())
+    return _show(results, *_next_step(results, given))
 
 
 def export(given: Given) -> int:
@@ -285,11 +279,22 @@ def _load(runs: Any, given: Given) -> Results:
     return public.load(runs, **{name: given.pop(name) for name in names})
 
 
-def _show(results: Results) -> int:
-    print_report(results.overview, console())
+def _show(results: Results, *ending: str, most_lines: int = MOST_LINES) -> int:
+    """Print the finding, one table and the spend. The ending is not wrapped, so that a command in it can be copied."""
+    brief = results.overview.brief()
+    more, height = f"{brief.spend} report.md has the rest.", most_lines - len(ending)
+    shown = screen.text(
+        "\n".join(brief.findings), brief.table, brief.warnings, more, height=height, needed=brief.needed
+    )
+    console().print("\n".join([shown, *map(without_controls, ending)]), soft_wrap=True)
     for problem in results.problems:
         say(problem)
     return DONE if results.complete else INCOMPLETE
+
+
+def _next_step(results: Results, given: Given) -> list[str]:
+    words = ["askbench", "render", results.paths[0], *_again(given, options.Hiding, options.Plugins)]
+    return [f"For a site: {typed(words)}"]
 
 
 def _list(as_json: object, *blocks: Block) -> int:

@@ -9,8 +9,7 @@ from bench.render.job import Scoring, Section
 from bench.render.metric import RATE, Case, Context, Headline, Metric
 from bench.render.report import wording
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER
-from bench.render.report.model import Block, Cell, Column, Finding, Panel, Table
+from bench.render.report.model import JUDGE, PROVIDER, Block, Cell, Column, Finding, Panel, Table
 from bench.render.report.wording import counted, listed
 from bench.render.results import value_pairs
 from bench.render.rows import Missing, Value
@@ -34,6 +33,7 @@ def by_other_judges(context: Context, metric: Metric, tasks: Sequence[str]) -> I
             definition="The same, by another judge whose verdicts the run holds.",
             score=partial(score, judge),
             optional=True,
+            words=("", ""),
         )
 
 
@@ -46,7 +46,7 @@ def section(tasks: Sequence[str]) -> Section:
                     f"A second judge: {judge}", list(_against_judge(board, scoring.headlines[0], metric, pairs))
                 )
 
-    return Section("other_judges", "details", panels)
+    return Section("other_judges", JUDGE, panels)
 
 
 def _other_judges(plan: SetPlan, tasks: Sequence[str]) -> list[str]:

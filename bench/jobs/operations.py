@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from bench.files.runs.charges import Bills
+from bench.files.runs.charges import ROLES, Bills
 from bench.render.job import Job, Scoring, Section
 from bench.render.metric import Context, Headline, Metric
 from bench.render.operations import (
@@ -22,14 +22,25 @@ from bench.render.operations import (
     failure_word,
     remarks,
 )
-from bench.render.report import history, leaderboard, method, statuses, tradeoffs
+from bench.render.report import history, leaderboard, news, statuses, tradeoffs
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Block, Cell, Column, Finding, Note, Panel, Table
+from bench.render.report.leaderboard import count_cell
+from bench.render.report.model import (
+    BREAKDOWN,
+    COSTS,
+    HISTORY,
+    OVERVIEW,
+    PROVIDER,
+    Cell,
+    Column,
+    Finding,
+    Note,
+    Panel,
+    Table,
+)
 from bench.render.report.timeline import Timeline
 from bench.render.report.wording import dollars, listed, maybe_billed
 
-ROLES = ("provider", "reader", "judge")
 CHANGES = (
     "A change with no word beside it is within what other questions could give. Engines also wobble from day to day, "
     "so a clear change is unconfirmed until it also falls outside what at least four earlier periods predict. "
@@ -44,22 +55,23 @@ def _metrics(context: Context) -> list[Metric]:
 
 def _unscored(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if not board.set.headlines:
-        finding = Finding("These answers are timed and priced, but not scored.")
+        finding = Finding("These answers are timed and priced, but not scored.", news.sentence(board, []))
         offer = Note("To score them without references, in six judge calls each: askbench grade RUN --quality")
-        blocks = [finding, offer, method.byline(board), *_speed_blocks(board, scoring)]
-        yield Panel("Speed and price", [*blocks, *leaderboard.cautions(board, None)])
+        yield Panel("At a glance", [finding, offer])
+        yield Panel("Speed and price", [_speed_table(board, scoring)])
 
 
 def _speed(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if board.set.headlines:
-        yield Panel("Speed and price", _speed_blocks(board, scoring))
+        yield Panel("Speed and price", [_speed_table(board, scoring)])
+    for chart in tradeoffs.latency_chart(board):
+        yield Panel("How slow it can get", [chart], is_half=True)
 
 
-def _speed_blocks(board: Board, scoring: Scoring) -> list[Block]:
+def _speed_table(board: Board, scoring: Scoring) -> Table:
     shown = [metric for metric in scoring.metrics if not metric.optional or board.estimate(metric).value]
-    caption = "Latency is our own clock around the provider's successful attempt."
-    table = leaderboard.plain_table(board, sorted(shown, key=lambda metric: metric.optional), caption)
-    return [table, *tradeoffs.latency_chart(board)]
+    caption = "Times are by our own clock, around the provider's successful attempt."
+    return leaderboard.plain_table(board, sorted(shown, key=lambda metric: metric.optional), caption)
 
 
 def _periods(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -90,19 +102,18 @@ def _over_time(board: Board, scoring: Scoring) -> Iterator[Panel]:
 
 
 def _failures(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    kinds = Counter(
-        (row.key.provider, "provider" if row.failed else "reader", kind)
-        for row in board.rows()
-        for kind in row.facts.get("error", ())
-    )
+    failed = defaultdict(list)
+    for row in board.rows():
+        for kind in row.facts.get("error", ()):
+            failed[row.key.provider, "provider" if row.failed else "reader", kind].append(row)
     rows = [
         [
             Cell(provider),
             Cell(stage),
-            Cell(kind),
-            count_cell(count, board.link(provider, verdict=failure_word(stage, kind))),
+            Cell(kind, statuses.message(board.set, own[0])),
+            count_cell(len(own), board.link(provider, verdict=failure_word(stage, kind))),
         ]
-        for (provider, stage, kind), count in sorted(kinds.items())
+        for (provider, stage, kind), own in sorted(failed.items())
     ]
     columns = [PROVIDER, Column("Failed at", numeric=False), Column("Kind", numeric=False), Column("Answers")]
     if rows:
@@ -129,7 +140,7 @@ def _spend(board: Board, scoring: Scoring) -> Iterator[Panel]:
     rows.append([Cell("All"), *(_paid([spend[name, role] for name in board.providers]) for role in ROLES)])
     columns = [PROVIDER, *(Column(f"Paid to the {role}") for role in ROLES)]
     caption = "What these run folders paid, in all periods and attempts. A reply from the cache cost nothing."
-    yield Panel("Spend", [Table(caption, columns, rows)])
+    yield Panel("Spend", [Table(caption, columns, rows)], is_half=True)
 
 
 def _paid(parts: list[Bills]) -> Cell:
@@ -147,12 +158,12 @@ JOB = Job(
     facts=FACTS,
     remarks=remarks,
     sections=(
-        Section("unscored", "overview", _unscored),
-        Section("periods", "details", _periods),
-        Section("speed", "details", _speed),
-        Section("speed_over_time", "details", _over_time),
-        Section("failures", "details", _failures),
-        Section("flags", "details", _flags),
-        Section("spend", "details", _spend),
+        Section("unscored", OVERVIEW, _unscored),
+        Section("periods", HISTORY, _periods),
+        Section("speed", COSTS, _speed),
+        Section("speed_over_time", HISTORY, _over_time),
+        Section("failures", BREAKDOWN, _failures),
+        Section("flags", BREAKDOWN, _flags),
+        Section("spend", COSTS, _spend),
     ),
 )

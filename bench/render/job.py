@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bench.errors import warn
 from bench.records import Json, QuestionSet, SetPlan
 from bench.render.metric import Case, Context, Fact, FindSpans, Headline, Metric, Remark
-from bench.render.report.model import Panel
+from bench.render.report.model import Page, Panel
 from bench.render.rows import Row
 from bench.tasks import JudgeTask
 
@@ -23,8 +23,18 @@ class Section(NamedTuple):
     """A subject of the report. It lays out numbers that are already computed, in as many panels as it has use for."""
 
     id: str
-    page: Literal["overview", "details"]  # The terminal shows the overview.
+    page: Page
     panels: Callable[["Board", "Scoring"], Iterable[Panel]]
+
+
+class Filter(NamedTuple):
+    """A way to select answers, for the explorer's form and for the links of numbers."""
+
+    name: str  # As an address has it.
+    label: str  # In the form. Empty where only links use it.
+    phrase: str  # A selection in words, with {} for the value.
+    values: Callable[[Row], Iterable[str]]
+    words: Mapping[str, str] = {}  # For the values that do not explain themselves.
 
 
 class JobTable(NamedTuple):
@@ -41,9 +51,12 @@ class Job:
     tasks: Sequence[JudgeTask] = ()
     metrics: Callable[[Context], Iterable[Metric]]
     headlines: Callable[[Context], Iterable[Headline]] = lambda context: ()
+    lead: Callable[[Sequence[Headline]], Headline] = lambda headlines: headlines[0]  # A gate always takes the first.
     sections: Sequence[Section] = ()
     slicer: Callable[[QuestionSet], Slicer] = lambda questions: lambda question: ()
     facts: Sequence[Fact] = ()
+    filters: Callable[["Board"], Iterable[Filter]] = lambda board: ()
+    subject: Callable[[QuestionSet], str] = lambda questions: ""  # Whom a set is about, if not about its providers.
     remarks: Callable[[Case], list[Remark]] = lambda case: []
     highlights: Callable[[Case], FindSpans] | None = None  # What is marked in an answer's text.
     tables: Mapping[str, JobTable] = field(default_factory=dict)

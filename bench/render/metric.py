@@ -154,7 +154,7 @@ class Metric:
     optional: bool = False  # It is shown only where its job's sections find it worth showing.
     sparse: bool = False  # Few answers have one, so it is shown with their number.
     words: tuple[str, str] = ("", "")  # For a no and for a yes, where answers can be filtered by them.
-    rival: str = ""  # The competitor that it is about, where it is not about us.
+    rival: str = ""  # The competitor that it is about, where it is not about the set's own brand.
 
     def missing(self, case: Case) -> Missing | None:
         """Why this answer has no value, if it lacks something that the metric needs."""
@@ -171,6 +171,11 @@ class Metric:
     @property
     def limits(self) -> tuple[float, float]:
         return (0, 1) if self.unit == "rate" else self.bounds
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it counts some answers among others."""
+        return self.unit == "rate" and (self.estimator is RATE or self.per is not None)
 
     @property
     def divisor(self) -> str:
@@ -211,6 +216,7 @@ class Headline:
     metric: Metric
     slice: str = "all"
     tasks: frozenset[str] = frozenset()  # Those that it is made of, where a run is free not to ask for them.
+    is_pooled: bool = field(default=False, compare=False)  # Its news is the score of all providers together.
 
     @property
     def label(self) -> str:

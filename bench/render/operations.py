@@ -56,11 +56,12 @@ ERROR_RATE = overhead(
     RATE,
     lambda case: float(case.answer.failed_at("provider")),
     needs="nothing",
+    words=("", "error"),
 )
 LATENCY_P50 = overhead(
     "latency_p50_ms",
-    "p50 latency",
-    "The median time of the provider's successful attempt, on our clock. Waits, retries and the reader are not in it.",
+    "Median time",
+    "The median (p50) of the provider's successful attempts, on our clock, without waits, retries or the reader.",
     "ms",
     MEDIAN,
     lambda case: known(case.answer.latency_ms),
@@ -68,13 +69,13 @@ LATENCY_P50 = overhead(
 LATENCY_P95 = replace(
     LATENCY_P50,
     name="latency_p95_ms",
-    label="p95 latency",
-    definition="The time within which 95% of successful attempts ended, on the same clock.",
+    label="Slowest 5%",
+    definition="The time within which 95% of successful attempts ended (p95), on the same clock.",
     estimator=P95,
 )
 REPORTED_LATENCY = overhead(
     "reported_latency_p50_ms",
-    "Vendor's own p50",
+    "Vendor's own median",
     "The median of the time that the vendor reports for itself. It leaves out the network.",
     "ms",
     MEDIAN,

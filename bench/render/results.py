@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, count
 from statistics import fmean
 from typing import NamedTuple
@@ -107,12 +107,15 @@ def value_pairs(rows: Sequence[Row], one: Metric, other: Metric) -> list[tuple[f
     return [(a, b) for a, b in both if not isinstance(a, Missing) and not isinstance(b, Missing)]
 
 
-def compare(
-    sides: Mapping[str, Sequence[Row]], metric: Metric, pairs: Sequence[tuple[str, str]] | None = None
-) -> list[Comparison]:
-    """These pairs, or every pair, each on the questions that both sides answered; corrected as one table."""
+def compare(sides: Mapping[str, Sequence[Row]], metric: Metric) -> list[Comparison]:
+    """Compare every pair, each on the questions that both sides answered, corrected as one table."""
     means = {name: question_means(rows, metric) for name, rows in sides.items()}
-    pairs = list(combinations(sides, 2)) if pairs is None else pairs
+    return compare_means(means, metric, list(combinations(sides, 2)))
+
+
+def compare_means(
+    means: Mapping[str, Mapping[str, float]], metric: Metric, pairs: Sequence[tuple[str, str]]
+) -> list[Comparison]:
     differences = [[round(value - means[b][q], 12) for q, value in means[a].items() if q in means[b]] for a, b in pairs]
     gaps = [paired(each, padded=metric.estimator is RATE) for each in differences]
     clear = holm([gap.p for gap in gaps])
@@ -153,6 +156,11 @@ def shift(before: Sequence[Row], after: Sequence[Row], metric: Metric) -> Shift:
         was, now = fmean(old), fmean(new)
     differences = [round(later - earlier, 12) for earlier, later in zip(old, new, strict=True)]
     return Shift(was, now, *paired(differences, padded=metric.estimator is RATE), len(shared))
+
+
+def as_one_provider(rows: Sequence[Row], provider: str) -> list[Row]:
+    """Rename the rows' provider, so that `shift` pairs them with that provider's."""
+    return [replace(row, key=row.key._replace(provider=provider)) for row in rows]
 
 
 def _by_pair(rows: Sequence[Row], name: str) -> dict[tuple[str, str], list[float]]:

@@ -36,6 +36,7 @@ class ScoredSet:
     chosen: str = ""  # The period that --standing names, if this set has it.
     newest: str = ""  # The latest period of all the runs, trials apart, if this set has it.
     withheld: str = ""  # What is left out, and why.
+    subject: str = ""  # Whom it is about, such as a brand.
 
     @property
     def metrics(self) -> list[Metric]:
@@ -44,6 +45,16 @@ class ScoredSet:
     @property
     def headlines(self) -> list[Headline]:
         return [headline for scoring in self.scorings for headline in scoring.headlines]
+
+    @property
+    def lead(self) -> Headline | None:
+        """The headline that the overview opens with."""
+        return next((scoring.job.lead(scoring.headlines) for scoring in self.scorings if scoring.headlines), None)
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether its overview is about its subject, on all providers together, and not about who is best."""
+        return bool(self.lead and self.lead.is_pooled)
 
     @cached_property
     def known(self) -> dict[str, Sequence[Measurement]]:
@@ -224,4 +235,5 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
         remarks = [remark for job in jobs for remark in job.remarks(case)]
         return Evidence(case.answer, remarks, *[job.highlights(case) for job in jobs if job.highlights][:1])
 
-    return ScoredSet(name, latest.plan, scorer.scorings, latest.options, periods, measured, scorer.spend, evidence)
+    scored = ScoredSet(name, latest.plan, scorer.scorings, latest.options, periods, measured, scorer.spend, evidence)
+    return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))

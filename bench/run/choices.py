@@ -6,13 +6,16 @@ from datetime import datetime
 
 from bench import __version__
 from bench.errors import UserError, unknown
+from bench.files.prompts import bundled_prompt
 from bench.files.questions import sample
 from bench.records import (
+    ENGINE,
     NO_READER,
     Provider,
     Question,
     QuestionSet,
     Run,
+    Selection,
     SetPlan,
     timestamp,
 )
@@ -20,8 +23,7 @@ from bench.run.catalog import Catalog
 from bench.run.judging import Judging, judged
 from bench.run.lineup import Defaults, choose_providers, with_models
 from bench.run.llm import default_model
-from bench.run.localising import ENGINE
-from bench.run.prompts import bundled_prompt
+from bench.run.localising import instruction_sent
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.reader import DEFAULT_BUDGET, EXTRACT, SEARCHING
 from bench.run.shards import WHOLE
@@ -93,6 +95,10 @@ def intended_run(
         ):
             raise UserError(f"With --reader none there is no answer to judge. Drop it, or drop the task {name}.")
     plans, prompts = judged(plans, choices.judging, tasks, prompts)
+    plans = tuple(
+        replace(plan, instructions={name: instruction_sent(chosen[name], plan.set, prompts) for name in plan.providers})
+        for plan in plans
+    )
     run = replace(
         run,
         version=__version__,
@@ -116,25 +122,31 @@ def describe(preset: Preset) -> Provider:
     return Provider(preset.vendor.name, preset.kind, as_shown(preset.settings) | variables, preset.note)
 
 
+def selected(whole: QuestionSet, selection: Selection) -> tuple[Question, ...]:
+    questions = [question for question in whole.questions if question.group in (selection.groups or [question.group])]
+    chosen = sample(questions, selection.limit, selection.seed)
+    return _first_of_each_group(chosen) if selection.dry_run else chosen
+
+
 def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int, catalog: Catalog, workspace: Workspace) -> SetPlan:
     earlier, defaults = run.plan_of(whole.set.name), choices.defaults(whole.set)
-    questions = [question for question in whole.set.questions if question.group in (choices.groups or [question.group])]
-    if not questions:
+    own_groups = {question.group for question in whole.set.questions}
+    groups = tuple(group for group in dict.fromkeys(choices.groups) if group in own_groups)
+    if choices.groups and not groups:
         raise UserError(f"The set '{whole.set.name}' has no question in {' or '.join(choices.groups)}. Run it apart.")
-    chosen = sample(questions, choices.limit, seed)
+    selection = Selection(groups, choices.limit, seed, dry_run=choices.purpose == DRY_RUN)
     named = choices.providers or (earlier.providers if earlier else ())
     repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else defaults.repeats)
-    if choices.purpose == DRY_RUN:
-        chosen, repeats = _first_of_each_group(chosen), 1
     return replace(
         whole,
         gradings=earlier.gradings if earlier else (),
-        set=replace(whole.set, questions=chosen),
+        set=replace(whole.set, questions=selected(whole.set, selection)),
         providers=choose_providers(named, defaults, catalog.presets, workspace, choices.planning),
-        repeats=repeats,
+        repeats=1 if selection.dry_run else repeats,
         limit=choices.limit,
         shard=choices.shard,
         whole=len(whole.set.questions),
+        selections=(selection,),
     )
 
 

@@ -3,16 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from bench.errors import UserError, unknown
+from bench.files.prompts import bundled_prompt
+from bench.files.text import read_text
+from bench.records import OWN_TEMPLATE as OWN_TEMPLATE
 from bench.records import RULES, Answer, Grading, SetPlan, Source, digest
 from bench.run.llm import default_model, keyed_model
-from bench.run.prompts import bundled_prompt, placeholder_mistake
+from bench.run.prompts import placeholder_mistake
 from bench.tasks import JudgeInput, JudgeTask
 
 EVERY_SET = ""
-OWN_TEMPLATE = "template"  # Followed by its hash, this names a prompt from --judge-prompt.
+
+
+class Template(str):
+    """The text of a --judge-prompt, which remembers its file."""
+
+    file: Path
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        template = cls(read_text(file))
+        template.file = file
+        return template
 
 
 @dataclass(frozen=True)
@@ -42,12 +57,16 @@ def judged(
         for plan in plans
     )
     needed = {grading.prompt for plan in plans for grading in plan.current_gradings.values()} - {""}
-    texts = {_named(OWN_TEMPLATE, text): text for text in judging.templates.values() if text}
+    texts = {template_name(text): str(text) for text in judging.templates.values() if text}
     if texts.keys() - needed:
         raise UserError("--judge-prompt needs a set with references and a model to read it. Add --judge VENDOR:MODEL.")
     texts |= {_named(task.name, task.prompt): task.prompt for task in tasks.values() if task.prompt}
     added = {name: texts.get(name) or bundled_prompt(name) for name in sorted(needed - stored.keys())}
     return plans, {**stored, **added}
+
+
+def template_name(text: str) -> str:
+    return _named(OWN_TEMPLATE, text)
 
 
 def _check(plans: Sequence[SetPlan], judging: Judging, tasks: Mapping[str, JudgeTask]) -> None:
@@ -118,7 +137,7 @@ def _grading(task: JudgeTask, plan: SetPlan, judging: Judging) -> Grading:
     template = _said(judging.templates, plan)
     if template is None:
         return replace(grading, prompt=current.prompt or usual)
-    return replace(grading, prompt=_named(OWN_TEMPLATE, template) if template else usual)
+    return replace(grading, prompt=template_name(template) if template else usual)
 
 
 def _model(task: JudgeTask, plan: SetPlan, judging: Judging) -> str:

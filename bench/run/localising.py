@@ -4,12 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from bench.records import UNLOCALISED, QuestionSet
+from bench.records import ENGINE, UNLOCALISED, QuestionSet
 from bench.run.providers import locales
 from bench.run.providers.preset import Preset, Reply, Settings, overlaid
 from bench.run.transport.calls import CachedCalls
-
-ENGINE = "engine"  # The prompt that holds our one line to answer engines.
 
 
 def ask_localised(
@@ -19,7 +17,7 @@ def ask_localised(
 
     That request had the country and language as they are written, and came from the preset's `earlier_ask`.
     """
-    line = prompts.get(ENGINE, "").strip() if questions.instruction is None else questions.instruction
+    line = _instruction(questions, prompts)
     written, spelled = locale(questions), _spelled(preset, questions)
     settings, earlier_settings = (_settings(preset, {**traits, "instruction": line}) for traits in (spelled, written))
     ask = partial(preset.ask, query, settings, calls)
@@ -32,6 +30,12 @@ def ask_localised(
         lacked_locale = _unsupported(preset, written) - _unsupported(preset, spelled)
         return replace(reply, flags=(*reply.flags, UNLOCALISED)) if lacked_locale else reply
     return ask()
+
+
+def instruction_sent(preset: Preset, questions: QuestionSet, prompts: Mapping[str, str]) -> str:
+    """The instruction as this provider gets it, or nothing if it takes none."""
+    line = _instruction(questions, prompts)
+    return preset.extend_instruction(line, preset.settings) if _trait_settings(preset, "instruction", line) else ""
 
 
 def ignored(preset: Preset, questions: QuestionSet) -> set[str]:
@@ -56,6 +60,10 @@ def locale_warnings(questions: QuestionSet) -> Iterator[str]:
             yield f"{problem}, and is taken to mean {standard}. For a new folder, write {standard}."
         elif written and not is_known:
             yield f"{problem}, so vendors may reject or ignore it. Write one such as {expected}."
+
+
+def _instruction(questions: QuestionSet, prompts: Mapping[str, str]) -> str:
+    return prompts.get(ENGINE, "").strip() if questions.instruction is None else questions.instruction
 
 
 def _spelled(preset: Preset, questions: QuestionSet) -> dict[str, str]:

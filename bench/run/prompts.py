@@ -1,17 +1,9 @@
-"""The bundled prompts, and filling them with text that must stay data."""
+"""Filling prompts with text that must stay data."""
 
 import re
 from collections.abc import Collection, Mapping
 
-from bench.files import bundled
-
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}|<<(\w+)>>")
-
-
-def bundled_prompt(name: str) -> str:
-    """`{_part}` stands for the file of that name, which several prompts share."""
-    text = (bundled("templates") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
-    return re.sub(r"\{(_\w+)\}", lambda part: bundled_prompt(part[1]).rstrip(), text)
 
 
 def placeholders(prompt: str) -> set[str]:

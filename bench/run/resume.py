@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from bench.errors import UserError, warn
 from bench.files.runs.log import Log
-from bench.records import NO_READER, Answer, Json, Key, Provider, QuestionSet, Run, SetPlan
-from bench.run.choices import DRY_RUN
+from bench.records import NO_READER, Answer, Json, Key, Provider, QuestionSet, Run, Selection, SetPlan
+from bench.run.choices import DRY_RUN, selected
 from bench.run.reader import EXTRACT
 from bench.run.shards import WHOLE, own_share
 from bench.run.transport.faults import FINAL
@@ -65,7 +65,24 @@ def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
         providers=tuple(dict.fromkeys(before.providers + added.providers)),
         repeats=max(before.repeats, added.repeats),
         limit=before.limit and added.limit and max(before.limit, added.limit),
+        selections=_fewest([*before.selections, *added.selections], whole, asked),
+        instructions=before.instructions | added.instructions,
     )
+
+
+def _fewest(selections: Sequence[Selection], whole: QuestionSet, asked: set[str]) -> tuple[Selection, ...]:
+    """The selections that are needed to give the asked questions. There may be none, as when the file has grown."""
+    wanted = asked & {question.text for question in whole.questions}
+    # Dry runs come last, since a run that follows one forgets its questions.
+    ordered = sorted(selections, key=lambda each: each.dry_run)
+    texts = {each: {question.text for question in selected(whole, each)} for each in ordered}
+    kept = [each for each in texts if texts[each] and texts[each] <= wanted]
+    for each in kept[::-1]:
+        others = (texts[other] for other in kept if other != each and (each.dry_run or not other.dry_run))
+        if texts[each] <= set().union(*others):
+            kept.remove(each)
+    has_one_seed = len({each.seed for each in kept if each.limit}) <= 1
+    return tuple(kept) if has_one_seed and set().union(*(texts[each] for each in kept)) == wanted else ()
 
 
 def _refuse_changes(earlier: Run, added: Run, answers: Log[Answer]) -> None:

@@ -14,18 +14,13 @@ from bench.files import ignoring_warnings
 DOCS = "https://docs.python.org/3/library"
 
 # Imported and not parsed, as much of the library is written in C. These do nothing when they are imported.
+# They are the everyday modules only, since the demo's time grows with its corpus.
 _MODULES = """
-    abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cmath cmd codecs
-    collections collections.abc colorsys compileall concurrent.futures configparser contextlib contextvars
-    copy csv dataclasses datetime decimal difflib dis doctest email.message email.utils enum filecmp fileinput
-    fnmatch fractions ftplib functools gc getopt getpass gettext glob graphlib gzip hashlib heapq hmac html
-    html.parser http.client http.cookies http.server imaplib importlib inspect io ipaddress itertools json
-    keyword linecache locale logging logging.config logging.handlers lzma mailbox math mimetypes mmap numbers
-    operator os os.path pathlib pickle pkgutil platform plistlib poplib pprint queue random re reprlib runpy
-    sched secrets select selectors shelve shlex shutil signal smtplib socket socketserver sqlite3 ssl stat
-    statistics string struct subprocess sys sysconfig tarfile tempfile textwrap threading time timeit tokenize
-    tomllib traceback tracemalloc types typing unicodedata unittest urllib.parse urllib.request uuid venv
-    warnings wave weakref xml.etree.ElementTree zipapp zipfile zlib
+    asyncio base64 bisect builtins calendar collections concurrent.futures contextlib copy csv dataclasses
+    datetime difflib enum filecmp fnmatch fractions functools gc getpass glob graphlib hashlib heapq html
+    itertools json logging math operator os os.path pathlib pprint queue random re secrets shlex shutil signal
+    statistics string subprocess sys tempfile textwrap threading time timeit unicodedata urllib.parse uuid
+    zipfile
 """
 MODULES = tuple(_MODULES.split())
 
@@ -63,7 +58,7 @@ def _importable() -> Iterator[tuple[str, ModuleType]]:
     for name in MODULES:
         try:
             yield name, importlib.import_module(name)
-        except ImportError:  # Python can be built without ssl, lzma and others.
+        except ImportError:  # Python can be built without some of them.
             continue
 
 

@@ -47,9 +47,8 @@ def test_each_real_dataset_runs_under_its_own_rubric(user, openai, name, file, w
 def test_simpleqa_is_reported_in_its_four_metrics(user, tavily, openai):
     dataset(user, "metadata problem answer", [("{'topic': 'Art'}", world.question(n), f"K{n}") for n in range(10)])
     judge_by_town(openai, [{"grade": grade} for grade in ["correct"] * 6 + ["incorrect"] * 2 + ["not_attempted"] * 2])
-    assert (
-        "Correct given attempted" in user("run simpleqa=copy.csv --samplers tavily_basic --reader extract --out r").out
-    )
+    user("run simpleqa=copy.csv --samplers tavily_basic --reader extract --out r")
+    assert "| Correct given attempted |" in user.read("r/report.md")
     summary = user.summary()
     values = [summary.value(name) for name in ("accuracy", "not_attempted", "correct_given_attempted", "f_score")]
     assert values == pytest.approx([0.6, 0.2, 0.75, 2 / 3])

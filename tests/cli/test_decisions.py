@@ -89,16 +89,19 @@ def test_check_says_what_can_be_detected_and_what_a_smaller_gap_costs(user, tavi
 def test_a_close_call_says_what_would_settle_it_and_names_the_cheapest_contender(user, tavily):
     user.towns(40)
     rivals(tavily, range(30), range(2, 34))
-    out = user(BOTH).out
-    assert "Too close to call" in out and re.search(r"about 4\d0 more questions would settle it", out)
-    assert "tavily_basic is the cheapest ($8.00 per 1,000)" in out
+    assert "are too close to call" in user(BOTH).out
+    report = user.read("r/report.md")
+    assert re.search(r"may be up to \d\d points apart.* about 4\d0 more questions would settle it", report)
+    assert "Cheapest of the leaders: tavily_basic; $8.00 per 1,000" in report
     assert user.summary().value("cost_per_correct_usd", "tavily_advanced") == pytest.approx(0.016 * 40 / 32)
 
 
 def test_a_cheaper_provider_that_is_clearly_worse_is_not_the_one_to_ship(user, tavily):
     user.towns(40)
     rivals(tavily, range(10), range(40))
-    assert "tavily_advanced: every rival is clearly worse" in user(BOTH).out
+    assert "tavily_advanced leads" in user(BOTH).out
+    assert "Cost per 1,000 of tavily_advanced: $16.00" in user.read("r/report.md")
+    assert "Cheapest" not in user.read("r/report.md")
 
 
 def test_repeats_that_agree_say_to_buy_questions(user, tavily):

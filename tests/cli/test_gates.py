@@ -73,7 +73,7 @@ def test_latency_and_cost_are_gated_in_percent_across_two_providers(user, tavily
         (8, 16, -8, True),
     ]
     out = user(f"{watched} --max-drop 29", code=1).out
-    assert "p50 latency (by 30%)" in " ".join(out.split()) and max(map(len, out.splitlines())) <= 80
+    assert "median time (by 30%)" in " ".join(out.split()) and max(map(len, out.splitlines())) <= 80
     assert "A clear gain" in user("compare new old --metric latency_p50_ms --fail-on-drop").out
     store(user, "new", cost_usd=None)
     assert "unknown for the rest" in said(user(f"{watched} --max-drop 900", code=1))

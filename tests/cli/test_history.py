@@ -48,15 +48,15 @@ def test_a_provider_that_fails_loses_its_rank_and_says_why(user):
         down.update(failing)
         week(user, name, "--fresh", providers="tavily_basic,tavily_advanced", code=bool(failing))
     text, said = page(user, "w1 w2 w3")
-    row = line(section(text, "Accuracy"), "tavily_basic")
-    assert re.search(r"unranked.*failed.*in w3, server.*503.*last scored 100% \(\d+–100%\) in w2.* 10 .*in w3", row)
+    row = line(section(text, "Accuracy leaderboard"), "tavily_basic")
+    assert re.search(r"^\| – .*failed.*in w3, server.*503.*last scored 100% \(\d+–100%\) in w2.* 10 ", row)
     assert "tavily_advanced scores 40%" in text
-    assert "tavily_advanced: every rival" in section(text, "Which should I ship?")
+    assert "can be ranked. tavily_basic failed in w3." in section(text, "Accuracy at a glance")
     assert "w3 is left out for tavily_basic: failed" in said
     trend = section(text, "Accuracy over time")
-    assert re.search(r"failed\W*$", line(trend, "tavily_basic"))
+    assert line(trend, "tavily_basic").startswith("| tavily_basic | – (failed) |")
     together = line(trend, "All together")
-    assert re.match(r"\| All together \| 0\b", together)  # The outage moves the point, which says so, and no change.
+    assert re.match(r"\| All together \| 40%[^|]*\| 0\b", together)  # The outage moves the point, and no change.
     assert "without tavily_basic" in together
     summary = user.summary("w1 w2 w3")
     assert history(summary) == [("w1", "complete", 1), ("w2", "complete", 1), ("w3", "failed", None)]
@@ -67,7 +67,7 @@ def test_a_provider_that_fails_loses_its_rank_and_says_why(user):
     assert "tavily_advanced only" in together
 
     text, _ = page(user, "w1 w2 w3 w4")
-    assert "Every provider failed in w4. No provider is ranked" in text
+    assert "too many calls failed. Every provider failed in w4." in text
     assert "Which should I ship?" not in text
     assert "down for repairs" not in "".join(page(user, "w1 w2 w3 w4 --anonymise"))
 
@@ -102,7 +102,7 @@ def test_samples_and_replays_are_named_and_are_no_standing(user):
     ]
     assert summary.one(provider="tavily_basic").items() >= {"period": "w2", "value": 0.75}.items()
     text, said = page(user, runs)
-    assert re.search(r"\+25\b.*20 questions since w1.*50%.*n = 20.*75%", section(text, "Accuracy over time"))
+    assert re.search(r"75%.*\+25\b.*20 questions since w1.*50%.*n = 20", section(text, "Accuracy over time"))
     for name, status in ("early", "narrow"), ("again", "replayed"), ("late", "narrow"):
         assert all(f"{name} is left out for tavily_basic: {status}" in each for each in (text, said))
 
@@ -182,9 +182,14 @@ def test_every_measure_has_a_history_and_real_flips_come_first(user):
     user.vendor("tavily", lambda seen: next(once, THEM) if "town 0" in seen.body["query"] else by_town({5: US})(seen))
     week(user, "w2", "--fresh", providers="tavily", file="brand.yaml")
     text, _ = page(user, "w1 w2")
-    for title in ("Cited (unbranded)", "Mentioned (unbranded)", "Our share of voice", "Ledgerly's share of voice"):
+    for title in (
+        "Cited (unbranded)",
+        "Mentioned (unbranded)",
+        "Analytics's share of voice",
+        "Ledgerly's share of voice",
+    ):
         assert f"{title} over time" in text.replace("&#x27;", "'")
-    assert "p50 latency over time" in text
+    assert "Median time over time" in text
     assert "Cost per 1,000 over time" in text
     flips = section(text, "Won and lost")
     assert "changed in 2 cases. Chance alone would give about 1." in flips

@@ -47,7 +47,7 @@ def test_the_plan_names_who_cannot_be_told_a_country_and_who_gets_a_shortened_qu
 def test_a_shortened_question_is_marked_and_counted(user, tavily):
     question = "Where is town 1 " + "exactly " * 200
     user.write("towns.csv", f"question,answer\n{question},K1\n")
-    assert "got a shortened question in 1 call" in user(RUN).out
+    assert "got a shortened question in 1 of 1 call" in user(RUN).out
     sent = tavily.seen[0].body["query"]
     assert question.startswith(sent + " ") and 1490 < len(sent) <= 1500
     assert user.answers()[0]["flags"] == ["shortened"] and user.answers()[0]["question"] == question.strip()

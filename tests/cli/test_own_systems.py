@@ -91,8 +91,8 @@ def test_a_function_is_timed_and_cached_and_its_exception_is_an_error(user):
     user.write("askbench.yaml", "providers:\n  f: {python: 'mine:answer'}\n  s: {python: 'mine:search', price: 0}")
     user("check towns.csv --providers f")
     assert not (user.home / "calls.txt").exists()
-    out = user("run towns.csv --providers f s --out r").out
-    assert "f (answer)" in out and "s (search)" in out
+    user("run towns.csv --providers f s --out r")
+    assert "| f (answer) |" in user.read("r/report.md") and "| s (search) |" in user.read("r/report.md")
     summary = user.summary()
     assert (summary.counts("accuracy", "f"), summary.counts("accuracy", "s")) == ((1, 1, 1, 0), (0.5, 2, 0, 0))
     assert [a["error"]["message"] for a in user.answers() if a["error"]] == ["KeyError: 'no such town'"]

@@ -56,7 +56,7 @@ def test_four_systems_get_the_scores_that_the_formulas_predict_and_nothing_is_ju
         assert {name: summary.value(name, provider) for name in SCORES} == pytest.approx(SCORES)
     assert summary.value("quality") == pytest.approx((SCORES["grounding"] + SCORES["judges"]) / 2)
     assert {pair["metric"] for pair in summary["comparisons"]} == {"quality", "grounding", "judges"}
-    assert "Too close to call" in out and len(user.lines("r/verdicts.jsonl")) == 4 * 2 * 6
+    assert "too close to call" in out and len(user.lines("r/verdicts.jsonl")) == 4 * 2 * 6
     calls = len(openai.seen)
     user("cache clear --all")
     user("grade r --quality")
@@ -80,7 +80,7 @@ def test_judges_see_every_source_within_one_budget_and_unsupported_claims_are_sh
     assert all(f"<{n}>" in sources for n in range(8)) and 24_000 < len(sources) < 24_500
     user("render r")
     page = user.read("site/answers/q-1.html")
-    assert "<li>Claim 3.</li>" in page and "Claim 2." not in page
+    assert ">Claim 3.</li>" in page and "Claim 2." not in page
 
 
 @pytest.mark.parametrize(
@@ -147,14 +147,14 @@ def test_the_report_shows_wins_gaps_overlap_length_and_a_judge_who_is_a_contesta
     report = user.read("r/report.md")
     assert "also a contestant (openai)" in report and "| exa |  | 2 / 0 / 0 |" in report
     assert "town 0? | 7.8 (exa) | 7.2 (tavily) |" in report and "| Judges | +1.00" in report
-    assert "| exa |  | 50% |" in report and "site0.example (2), site1.example (2)" in report
+    assert "| exa |  | 50% |" in report and "| 2 (site0.example) | 2 (site1.example) |" in report
 
 
 def test_a_set_with_nothing_to_score_reports_what_it_can_and_what_quality_would_cost(user, openai):
     user.write("queries.jsonl", json.dumps({"id": "q_1", "text": world.question(0), "metadata": {"topic": "x"}}))
     result = user("run queries.jsonl --out r")
     assert "in 6 calls to openai:gpt-5.4-mini, for up to about $0." in result.err
-    assert "p50 latency" in result.out and "Sources" in result.out and openai.seen == []
+    assert "Median time" in result.out and "Sources" in user.read("r/report.md") and openai.seen == []
     assert user.summary().value("sources") == 2
 
 
@@ -202,7 +202,7 @@ def test_a_claim_is_supported_only_by_a_source_that_exists(user, openai):
     user("render r")
     page = user.read("site/answers/q-1.html")
     assert "For 5 more, the judge named no source that exists" in page
-    assert "<li>Claim 4.</li>" in page and "<li>Claim 3.</li>" not in page
+    assert ">Claim 4.</li>" in page and ">Claim 3.</li>" not in page
     # The stored value is the judge's own, so this holds for any verdict that has its claims.
     assert {each["value"] for each in user.lines("r/verdicts.jsonl") if each["metric"] == "faithfulness"} == {10}
     assert user.summary().value("faithfulness") == pytest.approx(1 + 9 * 4 / 9)

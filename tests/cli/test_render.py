@@ -52,7 +52,7 @@ def test_a_copied_folder_renders_to_the_same_bytes_with_nothing_else_at_hand(use
 def test_the_worked_comparison_comes_out_in_the_summary_and_the_finding(user, tavily):
     user.towns(100)
     rival(tavily, world.right_on(range(5, 65)), world.right_on(range(50)))
-    assert "tavily_basic leads on accuracy with 60% (50–69%), clearly ahead of tavily_advanced" in user(BOTH).out
+    assert "tavily_basic leads on accuracy with 60% (50–69%), clearly ahead of\ntavily_advanced" in user(BOTH).out
     [pair] = user.summary()["comparisons"]
     assert (pair["a"], pair["b"], pair["questions"], pair["clear"]) == ("tavily_advanced", "tavily_basic", 100, True)
     found = [pair[name] for name in ("difference", "low", "high", "p")]
@@ -62,7 +62,7 @@ def test_the_worked_comparison_comes_out_in_the_summary_and_the_finding(user, ta
 def test_providers_are_compared_on_the_questions_that_both_answered(user, tavily):
     user.towns(6)
     rival(tavily, world.right_on({0, 1, 2, 3}, refuse), world.right_on({2, 3, 4, 5}, refuse))
-    assert "No rank, as over 5% of their calls failed: tavily_advanced (2 of 6)" in user(BOTH).out
+    assert "tavily_advanced has no rank, as over 5% of its calls failed: 2 of 6" in user(BOTH).out
     summary = user.summary()
     assert summary["comparisons"][0]["questions"] == 2
     assert summary.counts("accuracy", "tavily_basic") == (1, 4, 2, 0)
@@ -129,8 +129,8 @@ def test_the_latest_whole_period_is_the_standing_and_earlier_ones_are_its_histor
     user(RUN, "thu", "--period", "thursday", "--fresh")
     assert user.summary("thu mon trial outage").counts() == (0.6, 5, 0, 0)
     report = user("report thu mon").out
-    assert "| tavily_basic | +25 (" in report
-    assert "4 questions since monday) | 25% (5–70%; n = 4) | 60% (23–88%; n = 5; changed) |" in report
+    assert "| tavily_basic | 60% (23–88%; n = 5; changed) | +25 (" in report
+    assert "4 questions since monday) | 25% (5–70%; n = 4) |" in report
 
 
 def test_a_period_of_replays_is_no_second_measurement(user, tavily):

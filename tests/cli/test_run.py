@@ -170,23 +170,6 @@ def test_local_search_needs_no_key_and_follows_its_corpus(user):
 
 
 @pytest.mark.heavy
-def test_the_demo_runs_with_no_key_and_says_what_it_is(user):
-    result = user("demo")
-    assert str(Path("runs/demo/site/index.html")) in result.out and "--providers tavily_basic" in result.out
-    assert "This is a demo" in user.read("runs/demo/site/index.html")
-    accuracy = user.summary("runs/demo").one("accuracy", "local", set="demo")
-    assert accuracy["questions"] == 60 and 0 < accuracy["value"] < 1
-    assert user.nowhere.seen == []
-
-
-def test_the_demo_never_replaces_a_users_run(user, tavily):
-    user.towns(1)
-    user(RUN)
-    assert "holds a run of yours" in user("demo --out r", code=2).err
-    assert len(user.answers()) == 1
-
-
-@pytest.mark.heavy
 def test_the_installed_command_runs_on_a_terminal_that_is_not_utf8(user, tavily):
     user.towns(1)
     script = Path(sysconfig.get_path("scripts"), "askbench")

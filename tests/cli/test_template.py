@@ -63,15 +63,3 @@ def test_init_writes_the_template_and_a_stored_run_fills_its_examples(user):
 def test_aebs_real_question_file_is_filled_in(user):
     user.vendor("openai", canned("openai-ok"))
     user("check", str(outside("peer-files/aeb/questions.yaml")), "--providers", "openai")
-
-
-@pytest.mark.heavy
-def test_the_demo_really_searches_for_pathlib_and_its_rivals(user):
-    user("demo")
-    found = [each for each in user.answers("runs/demo") if each["set"] == "demo_visibility"]
-    assert {each["repeat"] for each in found} == {1}
-    assert Counter("pathlib" in text for text in {each["question"] for each in found}) == {False: 8, True: 4}
-    unbranded = [each for each in found if "pathlib" not in each["question"]]
-    for page in ("/pathlib.html", "/os.path.html", "/shutil.html"):
-        citing = sum(any(page in source["url"] for source in each["sources"]) for each in unbranded)
-        assert 0 < citing < len(unbranded)

@@ -91,7 +91,7 @@ def test_our_own_words_and_site_are_not_masked():
     answers.write_bytes(text.replace(b'"flags": []', b'"flags": ["no_overview"]', 1))
     report = report_of("a --anonymise")
     assert "showed no overview in 1 of 30" in report
-    assert "acme.example (" in report
+    assert "(acme.example)" in report
 
 
 def test_without_brand_terms_nothing_is_known_of_stale_facts():

@@ -68,7 +68,7 @@ def test_the_template_goes_to_the_four_engines_three_times(user):
     assert "12 unbranded and 12 branded" in user("check visibility", *ACME).out
     out = user("run visibility --out r", *ACME).out
     assert [len(server.seen) for server in servers] == [72] * 4
-    assert "On unbranded questions, the answers cite us in 0%" in out and "Cited instead: example." in out
+    assert "Acme Analytics is mentioned in none of the 144 answers" in out
     assert user.summary().value("answered_without_search", "gemini") == 1
 
 
@@ -84,7 +84,11 @@ def test_branded_and_unbranded_are_two_rates_and_their_mix_is_no_headline(user, 
     out = user(RUN, "--repeats", 1).out
     summary = user.summary()
     assert [summary.value("cited", slice=part) for part in ("unbranded", "branded")] == [pytest.approx(1 / 18), 1]
-    assert "cite us in 6%" in out and "Cited instead: reviews.example." in out and "29%" not in user.read("r/report.md")
+    assert (
+        "mentioned in 6%" in out
+        and "| reviews.example | 17 |" in user.read("r/report.md")
+        and "29%" not in user.read("r/report.md")
+    )
     assert "There is no share of voice" in user.read("r/report.md")
     assert "share_of_voice" not in {result["metric"] for result in summary["results"]}
 
@@ -125,12 +129,12 @@ def test_the_report_says_what_to_do_next(user, tavily):
     assert "| list.example | 2 | 50%" in sections["Sites cited most"]
     assert "ledgerly.example (a competitor's)" in sections["Sites cited most"]
     assert "| list.example/top | 2 |" in sections["Gaps"] and "wiki.example" not in sections["Gaps"]
-    assert "acme.example/a" in sections["Our pages that are cited"]
-    never = sections["Questions without a citation of ours"]
+    assert "acme.example/a" in sections["Cited pages of Acme Analytics"]
+    never = sections["Questions where Acme Analytics is never cited"]
     assert "town 0? | 0 of 1 |" in never and "town 3? | – (no data)" in never and "town 2" not in never
     assert "town 1? | 1 of 1" in sections["Mentioned but not cited"]
     assert "Acme Analytics, founded in 2015, is fine." in sections["Stale facts"]
-    assert "Acme Analytics is good." in sections["What they say about us"]
+    assert "Acme Analytics is good." in sections["What they say about Acme Analytics"]
 
 
 def test_retrieved_is_not_cited_and_missing_sources_are_not_a_miss(user):
@@ -154,7 +158,7 @@ def test_position_shows_its_n_and_repeats_that_disagree_are_counted(user, tavily
     tavily.reply = in_turn(says("x", "a.example", "acme.example"), THEM)
     user(RUN)
     report = user.read("r/report.md")
-    assert "2.00 (no interval; n = 1)" in report and "| tavily | 50% (9–91%) | 2 |" in report
+    assert "2.0 (too few for an interval; n = 1)" in report and "| tavily | 50% (9–91%) | 2 |" in report
 
 
 def test_periods_give_a_trend_with_wins_losses_and_a_change_of_model(user):

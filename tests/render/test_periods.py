@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -76,11 +77,14 @@ def test_an_intruding_folder_changes_no_other_number_and_is_named(tmp_path_facto
     assert standings == list(clean[:2])
     assert [each for each in history if each["status"] == "complete"] == clean[2]
     assert {each["period"]: each["status"] for each in history} == weeks
-    assert [each.split("|")[:3] for each in text.splitlines() if " since " in each] == [
-        each.split("|")[:3] for each in clean[3].splitlines() if " since " in each
-    ]
+
+    def changes(report):
+        return re.findall(r"\| ([^|]* questions since [^|]*) \|", report)
+
+    assert changes(text) == changes(clean[3])
     for period, kind in weeks.items():
-        assert (f"{period} is left out for one and two: {kind}" in text) == (kind != "complete")
+        is_named = f"{period} is left out for one and two: {kind}" in text or f"failed (in {period}" in text
+        assert is_named == (kind != "complete")
 
 
 def wobbling(weeks, seed, drop=0.0, questions=500):

@@ -11,8 +11,8 @@ from bench.run.stdlib_docs import DOCS, write_stdlib_corpus
 from bench.text.words import words
 
 ROOT = Path(__file__).parents[2]
-DEMO = yaml.safe_load((ROOT / "questions" / "demo.yaml").read_text(encoding="utf-8"))
-QUESTIONS = [question for group in DEMO["groups"].values() for question in group]
+SETS = [yaml.safe_load((ROOT / "questions" / name).read_bytes()) for name in ("demo.yaml", "demo_harder.yaml")]
+QUESTIONS = [question for each in SETS for group in each["groups"].values() for question in group]
 
 WRITE_IN_A_NEW_PYTHON = """
 import pathlib, sys
@@ -72,8 +72,8 @@ def test_nothing_of_this_machine_is_in_the_text(pages):
     assert str(Path(re.__file__).parents[1]) not in text
 
 
-def test_the_demo_has_sixty_distinct_questions():
-    assert len({row["id"] for row in QUESTIONS}) == len({row["question"] for row in QUESTIONS}) == 60
+def test_the_demo_has_120_distinct_questions():
+    assert len({row["id"] for row in QUESTIONS}) == len({row["question"] for row in QUESTIONS}) == 120
 
 
 def test_each_demo_reference_stands_in_its_gold_page_and_not_in_its_question(pages):

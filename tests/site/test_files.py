@@ -23,20 +23,22 @@ def test_only_its_own_files_are_replaced_and_a_failed_render_leaves_the_old_site
     user("render r")
     before = user.files("site")
     assert {".nojekyll", "CNAME", "answers/accuracy-2.html"} <= before.keys()
-    user.write("mine/answers.html", "{% broken")
-    assert "answers.html:1" in user("render r --templates mine --title New", code=2).err
+    user.write("mine/explorer.html", "{% broken")
+    assert "explorer.html:1" in user("render r --templates mine --title New", code=2).err
     assert user.files("site") == before
-    user.write("mine/answers.html", "{{ report.title + 1 }}")
+    user.write("mine/explorer.html", "{{ report.title + 1 }}")
     assert "a template is broken (TypeError" in user("render r --templates mine", code=2).err
     user("render r --max-answers 10")
-    assert before.keys() - user.files("site").keys() == {"answers/accuracy-2.html"}
+    assert before.keys() - user.files("site").keys() == {
+        f"answers/accuracy-{end}" for end in ("1.js", "2.js", "2.html")
+    }
     user.write("theirs/index.html", "Someone's page")
     assert "not written by askbench" in user("render r --out theirs", code=2).err
 
 
 def test_max_answers_bounds_what_is_shown_and_no_number(user, run):
     user("render r --out all")
-    user("render r --max-answers 11")
+    assert "Shown in full: 10 of 60 answers" in user("render r --max-answers 11").err
     page = user.read("site/answers/accuracy-1.html")
     assert page.count('class="answer"') == 10 and "10 of 60 answers, for a seeded choice of 5 of 30 questions" in page
     assert user.read("site/summary.json") == user.read("all/summary.json")
@@ -44,11 +46,9 @@ def test_max_answers_bounds_what_is_shown_and_no_number(user, run):
 
 
 def test_title_about_and_a_stylesheet_of_ones_own(user, run):
-    user.write("mine/style.css", "body { color: red } /* {{ not a template */")
+    user.write("mine/site.css", "body { color: red } /* {{ not a template */")
     user("render r --templates mine --title Ours --about", "We work for alpha.")
-    assert "<h1>Ours</h1>" in user.read("site/index.html") and user.read("site/style.css") == user.read(
-        "mine/style.css"
-    )
+    assert "<h1>Ours</h1>" in user.read("site/index.html") and user.read("site/site.css") == user.read("mine/site.css")
     assert all("We work for alpha." in user.read(f"site/{name}") for name in ("method.html", "report.md"))
 
 
@@ -64,7 +64,7 @@ def test_one_file_has_the_change_since_last_time_and_needs_nothing_else(user, ru
     made_up_run(user.home / "earlier", "accuracy", ["alpha", "beta"], 30, period="2025-12-01")
     user("report earlier r --out client.html")
     page = user.read("client.html")
-    assert "Last change" in page and page.count("<svg") == 5 and str(user.home) not in page
+    assert "Last change" in page and page.count("<figure") == 5 and str(user.home) not in page
     assert not re.search(r'<script|(href|src)="(?!#|data:)', page)
 
 
@@ -79,10 +79,10 @@ def test_pages_stay_light_however_wide_or_wordy_the_run(user):
 
 
 @pytest.mark.heavy
-def test_sliders_whose_sums_are_heavy_move_to_the_sets_own_page(user):
+def test_the_sliders_sums_do_not_weigh_on_the_overview(user):
     made_up_run(user.home / "r", "quality", "abcdefgh", 200, repeats=3, words=1, source_words=1)
     user("render r --format html --max-answers 0")
-    assert len(user.files("site")["index.html"]) < 300_000 and 'class="sliders"' in user.read("site/set-quality.html")
+    assert len(user.files("site")["index.html"]) < 300_000 and 'class="sliders"' in user.read("site/index.html")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no control character in a file's name")
@@ -96,11 +96,10 @@ def test_names_with_control_characters_are_the_same_in_links_filters_and_answers
     user.write("s\x01t.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
     user("import s\x01t.jsonl --out r")
     user("render r")
-    links = re.findall(r'href="(answers/[^"#]*)#([^"]*)"', user.read("site/index.html"))
+    links = re.findall(r'href="(answers/[^"#]*)#([^"]*)"', user.read("site/set-s_t-breakdown.html"))
     [page] = {page for page, _ in links}
     filters = [dict(parse_qsl(unescape(state))) for _, state in links]
     index = json.loads(user.read(f"site/{page.removesuffix('-1.html')}.js").partition(" = ")[2].rstrip(";\n"))
-    cards = set(re.findall(r'data-provider="([^"]*)"', user.read(f"site/{page}")))
-    assert {each["provider"] for each in filters if "provider" in each} == cards == set(index["providers"])
-    groups = {f"group:{each['group']}" for each in filters if "group" in each}
-    assert groups == {name for [name] in index["slices"]} and (len(cards), len(groups)) == (4, 4)
+    known = {facet["name"]: set(facet["values"]) for facet in index["facets"]}
+    for name in ("provider", "group"):
+        assert {each[name] for each in filters if name in each} == known[name] and len(known[name]) == 4

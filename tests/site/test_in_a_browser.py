@@ -1,7 +1,7 @@
 """The site in real Chromium."""
 
 import json
-from functools import partial
+import re
 
 import pytest
 
@@ -9,19 +9,23 @@ from tests.support.made_up import made_up_run
 
 pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("browser")]
 
+JOBS = ("accuracy", "quality", "visibility")
 PAGES = [
-    *(f"repo/{name}.html" for name in ("index", "set-accuracy", "set-quality", "method", "answers/quality-1")),
-    *("wide/index.html", "hostile/index.html", "hostile/answers/visibility-1.html", "client.html"),
+    *(f"repo/{name}.html" for name in ("index", "set-accuracy", "set-quality", "set-visibility", "method")),
+    *(f"repo/set-{name}.html" for name in ("accuracy-history", "accuracy-costs", "visibility-sources")),
+    *("repo/answers/quality-1.html", "wide/index.html", "wide/set-accuracy-trade-offs.html"),
+    *("hostile/index.html", "hostile/answers/visibility-1.html", "client.html"),
 ]
 LEADERBOARD = "#accuracy-accuracy table"
+# Whatever a phone would cut off or make too small to read: a chart, a chart's text, or a tab.
+MISFITS = """() => [...document.querySelectorAll("figure svg, figure svg text, header nav a")].filter((each) => {
+  const box = each.getBoundingClientRect();
+  return box.width && (box.left < 0 || box.right > innerWidth || (each.tagName === "text" && box.height < 12));
+}).map((each) => each.outerHTML.slice(0, 80))"""
 
 
 def names(table):
     return [cell.split()[0] for cell in table.locator("tbody th").all_inner_texts()]
-
-
-def shown_questions(page):
-    return page.locator("article:visible h2").all_inner_texts()
 
 
 @pytest.mark.parametrize(("at", "path"), list(enumerate(PAGES)))
@@ -29,20 +33,20 @@ def test_a_page_fits_a_phone_and_has_no_serious_barrier(visit, at, path):
     from axe_playwright_python.sync_playwright import Axe
 
     page = visit(path, viewport={"width": 360, "height": 700}, color_scheme=("light", "dark")[at % 2])
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360 and page.evaluate(MISFITS) == []
     found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")] == []
 
 
 def test_the_numbers_are_there_without_the_script(visit, publisher):
-    page = visit("repo/index.html", java_script_enabled=False)
+    page = visit("repo/set-accuracy.html", java_script_enabled=False)
     accuracy = publisher.summary("accuracy").value("accuracy", "alpha")
     assert f"{accuracy:.0%}" in page.locator(LEADERBOARD).inner_text()
     assert page.locator(".sliders:visible").count() == 0
 
 
 def test_tables_sort_by_keyboard_and_what_has_no_value_stays_last(visit):
-    table = visit("repo/index.html").locator(LEADERBOARD)
+    table = visit("repo/set-accuracy.html").locator(LEADERBOARD)
     best_first = names(table)
     header = table.locator("th", has_text="Accuracy")
     header.get_by_role("button").press("Enter")
@@ -51,93 +55,105 @@ def test_tables_sort_by_keyboard_and_what_has_no_value_stays_last(visit):
     assert names(table) == [best_first[1], best_first[0], "broken"]
 
 
-@pytest.mark.parametrize("over_http", [False, True])
-def test_a_number_leads_to_the_answers_behind_it(visit, over_http):
-    page = visit("repo/index.html", over_http=over_http)
-    page.locator(LEADERBOARD).locator("a[href*='verdict=error']").click()
-    page.get_by_text("Matching: 60 of 60 questions, 25 on this page.").wait_for()
-    assert set(page.locator(".answer:visible h3").all_inner_texts()) == {"broken"}
-    assert page.get_by_label("Verdict").input_value() == "error"
+def test_a_phone_is_told_of_the_columns_that_it_has_no_room_for(visit):
+    page = visit("repo/set-accuracy.html", viewport={"width": 360, "height": 700})
+    page.locator("#accuracy-accuracy").get_by_text(re.compile(r"Scroll sideways for \d more columns")).wait_for()
+    page.set_viewport_size({"width": 1280, "height": 700})
+    page.locator(".sideways").first.wait_for(state="hidden")
 
 
-def test_search_and_filters_cover_every_page_and_live_in_the_address(visit, publisher):
-    page = visit("repo/answers/accuracy-1.html")
-    page.get_by_label("Search").fill("k58")
-    assert shown_questions(page) == [] and page.url.endswith("#q=k58")
-    page.locator("#elsewhere a").click()
-    page.wait_for_url("**/accuracy-3.html*")
-    page.reload()
-    assert shown_questions(page) == ["What is the code of town 58?"]
-
-    publisher.summary("accuracy")
-    grades = {}
-    for row in (row for row in publisher.scores() if row["grade"] and row["group"] == "east"):
-        grades.setdefault(row["question"], set()).add(row["grade"])
-    page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Group").select_option("east")
-    page.get_by_label("Providers disagree").check()
-    disputed = {question for question, found in grades.items() if len(found) > 1}
-    assert disputed and set(page.locator("#elsewhere a").all_inner_texts()) == disputed
+@pytest.mark.parametrize("path", ["wide/index.html", *(f"repo/set-{job}.html" for job in JOBS)])
+def test_an_overview_is_short_and_no_two_providers_share_a_colour(visit, path):
+    page = visit(path, viewport={"width": 1280, "height": 900})
+    assert len(page.inner_text("body").split()) < 600 and page.evaluate("document.body.scrollHeight") <= 1800
+    colours = page.locator("table:has(th.bars[data-metric]) .bar").evaluate_all(
+        "bars => bars.map(bar => getComputedStyle(bar, '::before').backgroundColor)"
+    )
+    assert len(set(colours)) == len(colours) > 1
 
 
-def test_a_link_to_one_question_finds_its_page_and_mentions_are_marked(visit):
-    page = visit("repo/answers/accuracy-1.html#question=60")
-    page.wait_for_url("**/accuracy-3.html*")
-    page.get_by_text("Matching: 1 of 60").wait_for()
-    assert len(shown_questions(page)) == 1
-    assert set(visit("repo/answers/visibility-1.html").locator("mark").all_inner_texts()) == {"Acme"}
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("repo/index.html#accuracy-accuracy", "set-accuracy.html"),
+        ("repo/index.html#quality", "set-quality.html"),
+        ("repo/set-visibility.html#visibility-what-they-say-about-us", "set-visibility-claims.html"),
+        ("wide/index.html#accuracy-failures", "set-accuracy-breakdown.html"),
+    ],
+)
+def test_a_link_to_a_section_of_the_one_long_page_finds_the_page_that_has_it_now(visit, old, new):
+    visit(old).wait_for_url(f"**/{new}#{old.partition('#')[2]}")
 
 
-def test_the_sliders_agree_with_python_and_hide_the_intervals(visit, publisher):
-    page = visit("repo/index.html")
-    table = page.locator("#quality-quality table")
-    published = table.inner_text()
-    for name, weight in {"faithfulness": "0", "source_quality": "1", "response_quality": "0.85"}.items():
+def weighed_alike(visit, publisher, run, site, weights):
+    """Move the sliders, and check the table against a render with the weights that they offer."""
+    page = visit(site)
+    for name, weight in weights.items():
         page.locator(f"input[name={name}]").fill(weight)
     with page.expect_download() as download:
         page.get_by_text("Download these weights").click()
     download.value.save_as(publisher.home / "weights.yaml")
-    summary = publisher.summary("quality --weights weights.yaml")
-    order = names(table)
-    assert order == sorted(order, key=lambda name: -summary.value("quality", name))
-    for provider, row in zip(order, table.locator("tbody tr").all(), strict=True):
-        found = [float(cell.get_attribute("data-value")) for cell in row.locator("td").all()[1:5]]
-        expected = [summary.value(name, provider) for name in ("quality", "grounding", "judges", "similarity")]
-        assert found == pytest.approx(expected, abs=1e-6)
-    assert table.locator("td small:visible").count() == 0
+    publisher(f"render {run} --weights weights.yaml --format html --out reweighed")
+    table, rendered = (each.locator("#quality-quality table") for each in (page, visit("reweighed/index.html")))
+    assert names(table) == names(rendered)
+    means = [
+        each.locator("td.bars").evaluate_all("cells => cells.map(c => +c.dataset.value)") for each in (table, rendered)
+    ]
+    assert means[0] == pytest.approx(means[1], abs=1e-4)
+    return page, table
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        {"faithfulness": "0", "source_quality": "1", "response_quality": "0.85"},
+        {"faithfulness": "0", "completeness": "0", "source_quality": "0"},
+    ],
+)
+def test_the_sliders_agree_with_a_render_and_say_why_there_are_no_ranks(visit, publisher, weights):
+    published = visit("repo/set-quality.html").locator("#quality-quality table").inner_text()
+    page, table = weighed_alike(visit, publisher, "quality", "repo/set-quality.html", weights)
+    assert "Ranks, intervals" in page.locator(".sliders [role=status]").inner_text()
+    assert table.locator("td.bars small").count() == 0
     page.get_by_role("button", name="Reset").click()
     assert table.inner_text() == published
 
 
-def test_no_weights_put_a_provider_first_that_fails_too_often(visit, publisher):
-    answers = made_up_run(publisher.home / "shaky", "quality", ["alpha", "beta"], 20) / "answers.jsonl"
-    worse, better = sorted(["alpha", "beta"], key=partial(publisher.summary("shaky").value, "quality"))
-    lines = publisher.answers("shaky")
-    for line, kind in zip((each for each in lines if each["provider"] == better), ("server", "timeout"), strict=False):
-        line["error"] = {"stage": "provider", "kind": kind, "message": ""}
-    answers.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+def test_weights_can_put_first_one_who_had_no_score_but_never_one_who_fails_too_often(visit, publisher):
+    folder = made_up_run(publisher.home / "shaky", "quality", ["alpha", "beta", "gamma"], 20)
+    answers, verdicts = publisher.answers("shaky"), publisher.lines("shaky/verdicts.jsonl")
+    for line in [each for each in answers if each["provider"] == "gamma"][:3]:
+        line["error"] = {"stage": "provider", "kind": "server", "message": ""}
+    for line in verdicts:
+        line["value"] = {"alpha": 5, "beta": 8, "gamma": 10}[line["provider"]]
+        if (line["provider"], line["metric"]) == ("beta", "faithfulness"):
+            line["grade"] = "not_applicable"
+    for name, lines in (("answers", answers), ("verdicts", verdicts)):
+        (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
     publisher("render shaky --format html --out weighed")
-    page = visit("weighed/index.html")
-    page.locator("input[name=faithfulness]").fill("0.5")
-    table = page.locator("#quality-quality table")
-    assert names(table) == [worse, better] and table.locator("small:visible", has_text="unranked").count() == 1
-    assert table.locator("td.stale").count() == 4 and not table.locator("td.stale:visible").count()
-    page.get_by_role("button", name="Reset").click()
-    page.locator("#quality-failures a[href*=timeout]").click()
-    page.get_by_text("Matching: 1 of 20").wait_for()
+    assert names(visit("weighed/index.html").locator("#quality-quality table")) == ["alpha", "gamma", "beta"]
+    _, table = weighed_alike(visit, publisher, "shaky", "weighed/index.html", {"faithfulness": "0"})
+    assert names(table) == ["beta", "alpha", "gamma"] and table.get_by_text("too many errors").count() == 1
 
 
-def test_a_wide_table_fits_the_paper(visit):
-    page = visit("wide/index.html", viewport={"width": 720, "height": 700})
+@pytest.mark.parametrize("path", ["wide/index.html", "wide/set-accuracy-trade-offs.html"])
+def test_a_wide_table_fits_the_paper_with_its_names_whole(visit, path):
+    page = visit(path, viewport={"width": 720, "height": 700})
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 720  # A4, within its margins.
+    lines = """names => names.map(name => {
+      const range = document.createRange();
+      range.selectNodeContents((name.querySelector("a") ?? name).firstChild);
+      return range.getClientRects().length;
+    })"""
+    assert set(page.locator("tbody th").evaluate_all(lines)) == {1}
 
 
 def test_hostile_text_is_shown_and_nothing_runs_or_loads(visit):
     for path in ("index.html", "method.html", "answers/visibility-1.html#q=script"):
         page = visit(f"hostile/{path}")
         assert page.title() != "run" and page.locator("main img, main script, a[href^=javascript]").count() == 0
-        assert "<img src=x" in page.locator("main").inner_text()
+        page.get_by_text("<img src=x").first.wait_for()
 
 
 def test_a_control_character_in_a_name_breaks_neither_links_nor_sliders(visit, publisher):
@@ -146,5 +162,5 @@ def test_a_control_character_in_a_name_breaks_neither_links_nor_sliders(visit, p
     page = visit("controls/index.html")
     page.locator("input[name=faithfulness]").fill("0")
     page.locator("#quality-quality table").get_by_role("link", name="alpha").click()
-    page.get_by_text("Matching: 4 of 4 questions").wait_for()
-    assert page.locator(".answer:visible h3").all_inner_texts() == ["alpha"] * 4
+    page.get_by_text("4 answers").wait_for()
+    assert page.locator(".column h3").all_inner_texts() == ["alpha"] * 4

@@ -33,8 +33,13 @@ WORDS = "the ledger of a small firm closes each month when its bank feed and eve
 SITES = ["acme", "ledgerly", "billfox", "wiki", "forum", "news", "reviews", *(f"blog{n}" for n in range(30))]
 
 
-def made_up_run(path, job, providers, questions, *, repeats=1, period="2026-01-01", text="", words=40, source_words=30):
-    """`job` is accuracy, visibility or quality. A provider whose name has "broken" in it only fails."""
+def made_up_run(
+    path, job, providers, questions, *, repeats=1, period="2026-01-01", text="", words=40, source_words=30, failing=0
+):
+    """`job` is accuracy, visibility or quality. A provider whose name has "broken" in it only fails.
+
+    `failing` is the share of the others' calls that fail.
+    """
     draw = random.Random(f"{job} {period}")
     asked = tuple(
         Question(
@@ -84,7 +89,7 @@ def made_up_run(path, job, providers, questions, *, repeats=1, period="2026-01-0
                         call_id=f"{draw.getrandbits(128):032x}",
                         asked_at=run.created_at,
                         queries=(f"town {n % 50} code",),
-                        **(failed if "broken" in provider else said),
+                        **(failed if "broken" in provider or (failing and draw.random() < failing) else said),
                     )
                     answers.write(encode(answer))
                     for grading in (grading for grading in gradings if draw.random() > 0.05):

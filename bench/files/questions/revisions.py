@@ -1,11 +1,12 @@
 """Laying newer references, settings and vars over the sets that a run stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from bench.errors import UserError, unknown
-from bench.files.questions import load_revision
+from bench.files.paths import publishable
+from bench.files.questions import YAML_SUFFIXES, load_revision
 from bench.files.questions.brands import check_domains, has_brand
 from bench.files.questions.drafts import fill_json
 from bench.files.tables import Layout
@@ -22,7 +23,9 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
         known = {name for plan in plans for name in plan.set.vars}
         for name in given.keys() - known:
             raise unknown("var", name, known)
-        return [replace(run, sets=tuple(_with_vars(plan, given) for plan in run.sets)) for run in runs]
+        return [
+            replace(run, sets=tuple(_noting_vars(_with_vars(plan, given), given) for plan in run.sets)) for run in runs
+        ]
     # Filled as they were when asked, or the questions would not be the same ones.
     # A set that the file is not meant for borrows the vars of the others, only so that the file can be read.
     borrowed = {name: value for plan in plans for name, value in plan.set.vars.items()}
@@ -41,7 +44,10 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
         raise UserError(f"{path} has none of this run's questions. A question is known by its exact text.")
 
     def revise(plan: SetPlan) -> SetPlan:
-        return _with_file(plan, files[plan.set.identity], path, given, layout) if plan.set.identity in targets else plan
+        if plan.set.identity not in targets:
+            return plan
+        newer = _with_file(plan, files[plan.set.identity], path, given, layout)
+        return _noting_vars(_noting_file(plan, newer, path, layout), given)
 
     return [replace(run, sets=tuple(map(revise, run.sets))) for run in runs]
 
@@ -98,6 +104,31 @@ def _with_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:
     vars = {**plan.set.vars, **given}
     check_domains(replace(plan.set, vars=vars))
     return _with_settings(plan, fill_json(plan.set.settings, vars))
+
+
+def _noting_vars(plan: SetPlan, given: Mapping[str, str]) -> SetPlan:
+    """Record that a var now has another value than the questions were asked with."""
+    if plan.loading and any(plan.set.vars.get(name, value) != value for name, value in given.items()):
+        return replace(plan, loading=replace(plan.loading, revised_later=True))
+    return plan
+
+
+def _noting_file(before: SetPlan, after: SetPlan, path: Path, layout: Layout) -> SetPlan:
+    """Record the file as an option of `run`, if `run` would have made the same set of it."""
+    if not (loading := after.loading):
+        return after
+    name, said = publishable(path), loading.options
+    is_read_alike = path.suffix.lower() in YAML_SUFFIXES or all(said.get(k, "") == v for k, v in asdict(layout).items())
+    # `run` revises the groups before it chooses by them.
+    is_regrouped = [each.group for each in before.set.questions] != [each.group for each in after.set.questions]
+    chooses_alike = not (is_regrouped and any(each.groups or each.dry_run for each in before.selections))
+    if is_read_alike and chooses_alike and said.get("questions", name) == name:
+        return (
+            after
+            if name == loading.name
+            else replace(after, loading=replace(loading, options=said | {"questions": name}))
+        )
+    return after if after.set == before.set else replace(after, loading=replace(loading, revised_later=True))
 
 
 def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str, str], layout: Layout) -> SetPlan:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from bench.records import MOST_USD, Answer, Charge, Verdict, plausible
 
+ROLES = ("provider", "reader", "judge")  # Who can be paid.
+
 
 @dataclass
 class Bills:

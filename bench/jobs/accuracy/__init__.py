@@ -16,10 +16,9 @@ from bench.jobs.accuracy.metrics import (
 from bench.records import CORRECTNESS, GRADES, NO_READER, RULES, SetPlan
 from bench.render.job import Job, Scoring, Section
 from bench.render.metric import Context, Fact, Headline, Metric
-from bench.render.operations import COST, LATENCY_P50
-from bench.render.report import leaderboard, ranking, tradeoffs
+from bench.render.report import leaderboard, ranking
 from bench.render.report.board import Board
-from bench.render.report.model import Block, Note, Panel
+from bench.render.report.model import BREAKDOWN, JUDGE, OVERVIEW, TRADE_OFFS, Note, Panel
 from bench.render.report.wording import counted
 
 
@@ -50,26 +49,30 @@ def _unreferenced(plan: SetPlan) -> Iterator[str]:
         yield f"With no reference, {counted(count, 'question')} will be asked but not graded."
 
 
-def _leaderboard(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    questions = board.set.plan.set
-    more: list[Block] = []
-    if own := [metric for metric in scoring.metrics if metric.name in questions.metrics]:
-        more.append(leaderboard.plain_table(board, own, "The metrics in which this dataset is reported."))
-    if unreferenced := sum(not question.references for question in questions.questions):
-        more.append(Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}."))
+def _overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    unreferenced = sum(not question.references for question in board.set.plan.set.questions)
+    note = Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}.")
     for headline in scoring.headlines:
-        beside = [END_TO_END] if board.estimate(ACCURACY).errors else []
-        yield Panel("Accuracy", ranking.standings(board, headline, beside, more))
-        yield from tradeoffs.which_to_ship(board, headline, [COST_PER_CORRECT])
+        yield from ranking.overview(board, "Accuracy", headline, more=[note] if unreferenced else [])
+
+
+def _dataset_metrics(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    if own := [metric for metric in scoring.metrics if metric.name in board.set.plan.set.metrics]:
+        table = leaderboard.plain_table(board, own, "The metrics in which this dataset is reported.")
+        yield Panel("The dataset's own metrics", [table], more=BREAKDOWN)
+
+
+def _end_to_end(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    if scoring.headlines and board.estimate(ACCURACY).errors:
+        yield Panel(
+            "With errors counted as wrong", [leaderboard.plain_table(board, [END_TO_END], END_TO_END.definition)]
+        )
 
 
 def _cost(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    """Where there is no choice of provider to show it."""
-    for headline in scoring.headlines:
-        if board.contenders(headline) and not any(tradeoffs.which_to_ship(board, headline)):
-            metrics = [headline.metric, COST_PER_CORRECT, COST, LATENCY_P50]
-            table = leaderboard.plain_table(board, metrics, "Costs are the provider's alone.")
-            yield Panel("What a correct answer costs", [table])
+    if scoring.headlines and board.estimate(COST_PER_CORRECT).value:
+        table = leaderboard.plain_table(board, [COST_PER_CORRECT], "Costs are the provider's alone.")
+        yield Panel("What a correct answer costs", [table])
 
 
 JOB = Job(
@@ -83,10 +86,12 @@ JOB = Job(
     derived=audit.derived,
     plan_notes=_unreferenced,
     sections=(
-        Section("accuracy", "overview", _leaderboard),
-        Section("labels", "overview", audit.panels),
-        Section("accuracy_in_detail", "details", ranking.in_detail),
-        Section("cost_per_correct", "details", _cost),
+        Section("accuracy", OVERVIEW, _overview),
+        Section("dataset_metrics", OVERVIEW, _dataset_metrics),
+        *ranking.in_detail(),
+        Section("cost_per_correct", TRADE_OFFS, _cost),
+        Section("end_to_end", BREAKDOWN, _end_to_end),
+        Section("labels", JUDGE, audit.panels),
         judge_check.section([CORRECTNESS]),
     ),
 )

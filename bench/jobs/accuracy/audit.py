@@ -16,8 +16,8 @@ from bench.records import (
 from bench.render.job import Scoring
 from bench.render.metric import RATE, Metric
 from bench.render.report.board import Board, estimate_cell
-from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Block, Cell, Column, Finding, Note, Panel, Table
+from bench.render.report.leaderboard import count_cell
+from bench.render.report.model import PROVIDER, Block, Cell, Column, Finding, Note, Panel, Table
 from bench.render.report.wording import counted
 from bench.render.results import Estimate, question_means, value_pairs
 from bench.render.rows import Missing, Row
@@ -120,7 +120,10 @@ def _against_labels(board: Board) -> Iterator[Block]:
             Cell(provider or "All"),
             board.cell(ACCURACY, provider),
             estimate_cell(corrected_accuracy(board, provider), ACCURACY),
-            count_cell(len(value_pairs(board.rows(provider), ACCURACY, LABEL))),
+            count_cell(
+                len(value_pairs(board.rows(provider), ACCURACY, LABEL)),
+                board.link(provider, has=[ACCURACY.name, LABEL.name]),
+            ),
         ]
         for provider in board.with_all(board.order)
     ]

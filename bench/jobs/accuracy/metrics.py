@@ -87,6 +87,7 @@ ACCURACY = of_grades(
     "rate",
     RATE,
     correct,
+    words=("", "correct"),
 )
 END_TO_END = of_grades(
     "accuracy_end_to_end",
@@ -97,6 +98,7 @@ END_TO_END = of_grades(
     correct_end_to_end,
     needs="nothing",
     optional=True,
+    words=("", "correct"),
 )
 COST_PER_CORRECT = of_grades(
     "cost_per_correct_usd",

@@ -11,7 +11,7 @@ from bench.render.job import Job, Scoring, Section
 from bench.render.metric import MEAN, RATE, Case, Context, Fact, Headline, Metric, Remark
 from bench.render.report import leaderboard, ranking
 from bench.render.report.board import Board
-from bench.render.report.model import Finding, Panel
+from bench.render.report.model import BREAKDOWN, OVERVIEW, PROVIDER, Column, Finding, Panel
 from bench.render.report.wording import counted
 from bench.render.rows import Missing, Value
 from bench.text.links import has_unknown_citations, page_of
@@ -111,7 +111,17 @@ GOLD_MRR = of_sources(
     bounds=(0, 1),
 )
 MISSES = tuple(
-    of_sources(name, why.capitalize(), definition, "rate", RATE, partial(missed, why=why), higher_is_better=False)
+    of_sources(
+        name,
+        why.capitalize(),
+        definition,
+        "rate",
+        RATE,
+        partial(missed, why=why),
+        higher_is_better=False,
+        words=("", why),
+        optional=True,
+    )
     for name, why, definition in (
         (
             "not_retrieved",
@@ -159,18 +169,28 @@ def _found(board: Board, scoring: Scoring) -> list[Metric]:
     return [each for each in scoring.metrics if not each.optional and board.estimate(each).answers]
 
 
-def _leaderboard(board: Board, scoring: Scoring) -> Iterator[Panel]:
+def _overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     for headline in scoring.headlines:
-        yield Panel("Retrieval", ranking.standings(board, headline, _found(board, scoring)[1:]))
+        yield from ranking.overview(board, "Retrieval", headline, _found(board, scoring)[1:])
+    searches = [name for name in board.order if name not in board.outages and board.estimate(MISSES[0], name).answers]
+    if not scoring.headlines and searches and any(board.estimate(each).value for each in MISSES):
+        longest = max(board.estimate(each, name).high or 0 for each in MISSES for name in searches)
+        columns = {PROVIDER: [leaderboard.provider_cell(board, name) for name in searches]}
+        for metric in MISSES:
+            columns[Column(metric.label, has_bars=True)] = [
+                leaderboard.with_bar(board.cell(metric, name), board.estimate(metric, name), longest, name)
+                for name in searches
+            ]
+        caption = "Shares of the graded answers. A reference that a page puts in other words counts as not retrieved."
+        table = leaderboard.by_columns(caption, columns)
+        yield Panel("Why answers missed", [table], is_half=True, more=BREAKDOWN, address="Why did it miss?")
 
 
-def _misses(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    if not scoring.headlines and (found := _found(board, scoring)):
-        caption = (
-            "A miss is either not retrieved or misread. A reference that has to be worked out, or that a page puts "
-            "in other words, counts as not retrieved."
-        )
-        yield Panel("Why did it miss?", [leaderboard.plain_table(board, found, caption)])
+def _what_was_found(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    found = _found(board, scoring)
+    if not scoring.headlines and found:
+        caption = "A reference that has to be worked out, or that a page puts in other words, counts as not found."
+        yield Panel("What the searches found", [leaderboard.plain_table(board, found, caption)])
 
 
 def _leaks(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -189,9 +209,9 @@ JOB = Job(
     facts=(Fact("miss", miss, "label", (NOT_RETRIEVED, MISREAD)),),
     remarks=remarks,
     sections=(
-        Section("retrieval", "overview", _leaderboard),
-        Section("retrieval_in_detail", "details", ranking.in_detail),
-        Section("misses", "details", _misses),
-        Section("leaks", "details", _leaks),
+        Section("retrieval", OVERVIEW, _overview),
+        *ranking.in_detail(),
+        Section("found", BREAKDOWN, _what_was_found),
+        Section("leaks", BREAKDOWN, _leaks),
     ),
 )

@@ -10,6 +10,7 @@ from bench.jobs.quality.weights import FAMILIES, families_of
 from bench.records import SetPlan
 from bench.render.job import Job, Section
 from bench.render.metric import Context, Metric
+from bench.render.report.model import BREAKDOWN, HISTORY, OVERVIEW, TRADE_OFFS
 from bench.render.report.wording import dollars
 from bench.run.llm import CHATS, keyed_model
 from bench.run.llm.chat import Model
@@ -49,11 +50,15 @@ JOB = Job(
     tasks=tasks.TASKS,
     metrics=_metrics,
     headlines=metrics.headlines,
+    lead=sections.lead,
+    filters=sections.filters,
     remarks=metrics.remarks,
     plan_notes=_offer,
     sections=(
-        Section("quality", "overview", sections.leaderboards),
-        Section("quality_in_detail", "details", sections.in_detail),
+        Section("quality", OVERVIEW, sections.overview),
+        Section("quality_against_price", TRADE_OFFS, sections.against_price),
+        Section("quality_in_detail", BREAKDOWN, sections.in_detail),
+        Section("quality_over_time", HISTORY, sections.over_time),
         judge_check.section(BY_A_MODEL),
     ),
 )

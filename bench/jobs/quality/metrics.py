@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from bench.errors import UserError
 from bench.jobs.quality.weights import FAMILIES, Weights, families_of
 from bench.records import Json, SetPlan
 from bench.render.metric import MEAN, Case, Context, Headline, Metric, Remark
@@ -98,8 +99,11 @@ def weights_of(plan: SetPlan, options: Mapping[str, Any]) -> Weights:
 
 
 def headlines(context: Context) -> list[Headline]:
-    """Quality as a whole, and then each family."""
-    ran = weights_of(context.plan, context.options)
+    """Quality as a whole, and then each family. A family whose weights are all zero is left out."""
+    judged_on = weights_of(context.plan, context.options)
+    ran = {family: weights for family, weights in judged_on.items() if any(weights.values())}
+    if judged_on and not ran:
+        raise UserError(f"The weights of {' and '.join(judged_on)} are all zero. Give one of their metrics a weight.")
     families = [
         Headline(
             on_the_scale(family, family.capitalize(), _formula(weights), partial(family_score, weights=weights)),
@@ -110,7 +114,7 @@ def headlines(context: Context) -> list[Headline]:
     meaning = f"The plain mean of {', '.join(ran)}, for the answers that have all of them."
     whole = on_the_scale(OVERALL, "Quality", meaning, partial(overall, families=[each.metric for each in families]))
     tasks = frozenset(task for each in families for task in each.tasks)
-    return [Headline(replace(whole, optional=True), tasks=tasks), *families] if families else []
+    return [Headline(replace(whole, optional=len(judged_on) == 1), tasks=tasks), *families] if families else []
 
 
 def _formula(weights: Mapping[str, float]) -> str:

@@ -3,20 +3,22 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 from bench.jobs.quality.metrics import SINGLES, weights_of
 from bench.jobs.quality.shape import WORDS
 from bench.jobs.quality.tasks import SOURCE_BUDGET
 from bench.jobs.quality.weights import FAMILIES, Weights
 from bench.records import Json
-from bench.render.job import Scoring
+from bench.render.job import Filter, Scoring
 from bench.render.metric import Headline, Metric
-from bench.render.report import breakdown, history, leaderboard, method, tradeoffs, wording
+from bench.render.report import breakdown, history, leaderboard, ranking, tradeoffs, wording
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Block, Cell, Column, Note, Panel, Sliders, Table
+from bench.render.report.leaderboard import count_cell
+from bench.render.report.model import PROVIDER, Block, Cell, Column, Finding, Note, Panel, Sliders, Table
 from bench.render.report.wording import DASH, in_prose, listed
-from bench.render.results import by_question, question_means, value_pairs
+from bench.render.results import question_means, value_pairs
 from bench.render.rows import Missing, Row
 from bench.render.stats.estimates import rank_correlation
 
@@ -24,42 +26,58 @@ BANDS = {"Under 2": 2, "2 to 4": 4, "4 to 6": 6, "6 to 8": 8, "8 to 10": math.in
 MOST_QUESTIONS = 10
 
 
-def _lead(scoring: Scoring) -> Headline:
-    overall, *families = scoring.headlines
-    return overall if len(families) > 1 else families[0]  # With one family, the mean of them is that family.
+def lead(headlines: Sequence[Headline]) -> Headline:
+    overall, *families = headlines
+    return families[0] if overall.metric.optional else overall  # With one family, the mean of them is that family.
 
 
-def leaderboards(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    if not scoring.headlines:  # Only single tasks were asked for.
-        return
-    lead, families = _lead(scoring), scoring.headlines[1:]
-    others = [each for each in families if each != lead]
-    blocks: list[Block] = [
-        leaderboard.finding(board, lead),
-        *(Note(leaderboard.finding(board, family).text) for family in others),
-        method.byline(board),
-        leaderboard.table(board, lead, [family.metric for family in others]),
-        sliders(board, scoring),
-        *leaderboard.cautions(board, lead),
-        *tradeoffs.to_settle(board, lead),
-        *_judge_notes(board),
-        *leaderboard.chart(board, lead),
-    ]
-    yield Panel("Quality", blocks)
-    yield from tradeoffs.which_to_ship(board, lead)
+def overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    if scoring.headlines:  # Else only single tasks were asked for.
+        first = lead(scoring.headlines)
+        others = [each.metric for each in scoring.headlines[1:] if each != first]
+        yield from ranking.overview(board, "Quality", first, others, [sliders(board, scoring), *_judge_notes(board)])
+
+
+def against_price(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    if scoring.headlines:
+        yield from tradeoffs.against_price(board, lead(scoring.headlines))
+    for headline in scoring.headlines[1:]:
+        for panel in breakdown.head_to_head(board, headline):
+            yield replace(panel, blocks=[*panel.blocks, _wins(board, headline)])
 
 
 def in_detail(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    if not scoring.headlines:  # Only single tasks were asked for.
+    if not scoring.headlines:
         return
-    lead, families = _lead(scoring), scoring.headlines[1:]
-    yield from tradeoffs.against_price(board, lead)
+    first, families = lead(scoring.headlines), scoring.headlines[1:]
     for family in families:
         yield _family(board, family, [SINGLES[name] for name in FAMILIES[family.metric.name]])
-    yield from _widest_gaps(board, lead.metric)
+    yield from _widest_gaps(board, first.metric)
     yield from _length(board, [each.metric for each in families])
-    yield from breakdown.by_group(board, lead.metric)
-    yield from history.over_time(board, lead, {each.label: each for each in families if each != lead})
+    yield from breakdown.by_group(board, first.metric)
+
+
+def over_time(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    if scoring.headlines:
+        first = lead(scoring.headlines)
+        yield from history.over_time(
+            board, first, {each.label: each for each in scoring.headlines[1:] if each != first}
+        )
+
+
+def filters(board: Board) -> Iterator[Filter]:
+    metrics = [metric for metric in board.set.metrics if metric.name in SINGLES or metric.name in FAMILIES]
+    words = {f"{each.name}:{band}": f"{in_prose(each.label)} {band.lower()}" for each in metrics for band in BANDS}
+
+    def bands(row: Row) -> list[str]:
+        values = ((each.name, row.values[each.name]) for each in metrics)
+        return [f"{name}:{_band(value)}" for name, value in values if not isinstance(value, Missing)]
+
+    yield Filter("band", "", "with {}", bands, words)
+
+
+def _band(value: float) -> str:
+    return next(band for band, top in BANDS.items() if value < top)
 
 
 def _judge_notes(board: Board) -> Iterator[Note]:
@@ -71,35 +89,35 @@ def _judge_notes(board: Board) -> Iterator[Note]:
 
 def _family(board: Board, family: Headline, parts: Sequence[Metric]) -> Panel:
     caption = f"{family.metric.label} is {family.metric.definition}"
-    blocks: list[Block] = [leaderboard.plain_table(board, [family.metric, *parts], caption)]
-    blocks += [block for section in breakdown.head_to_head(board, family) for block in section.blocks]
-    blocks += [*_wins(board, family.metric), _distributions(board, [family.metric, *parts])]
-    return Panel(family.metric.label, blocks)
+    metrics = [family.metric, *parts]
+    blocks: list[Block] = [
+        Finding(leaderboard.finding(board, family)),
+        leaderboard.plain_table(board, metrics, caption),
+    ]
+    return Panel(family.metric.label, [*blocks, _distributions(board, metrics)])
 
 
-def _wins(board: Board, metric: Metric) -> Iterator[Table]:
-    means = {provider: question_means(board.rows(provider), metric) for provider in board.order}
+def _wins(board: Board, headline: Headline) -> Table:
+    means = {provider: question_means(board.rows(provider), headline.metric) for provider in board.order}
 
     def record(a: str, b: str) -> Cell:
         gaps = [round(value - means[b][question], 9) for question, value in means[a].items() if question in means[b]]
         tally = Counter((gap > 0) - (gap < 0) for gap in gaps)
-        return Cell(f"{tally[1]} / {tally[0]} / {tally[-1]}" if gaps else DASH, value=tally[1] - tally[-1])
+        cell = Cell(f"{tally[1]} / {tally[0]} / {tally[-1]}" if gaps else DASH, value=tally[1] - tally[-1])
+        return breakdown.of_pair(board, cell, headline, a, b)
 
     rows = [[Cell(a), *(Cell("") if a == b else record(a, b) for b in means)] for a in means]
-    if len(means) > 1:
-        caption = f"The row's wins / ties / losses against the column on {in_prose(metric.label)}, by question."
-        yield Table(caption, [PROVIDER, *map(Column, means)], rows)
+    caption = f"The row's wins / ties / losses against the column on {in_prose(headline.label)}, by question."
+    return Table(caption, [PROVIDER, *map(Column, means)], rows)
 
 
 def _distributions(board: Board, metrics: Sequence[Metric]) -> Table:
     rows = []
-    for metric in metrics:
-        for provider in board.order:
-            values = [value for each in by_question(board.rows(provider), metric.name).values() for value in each]
-            bands = Counter(next(band for band, top in BANDS.items() if value < top) for value in values)
-            if values:
-                cells = (Cell(f"{bands[band]:,}", value=bands[band], shade=bands[band] / len(values)) for band in BANDS)
-                rows.append([Cell(provider, link=board.link(provider)), Cell(metric.label), *cells])
+    for metric, provider in product(metrics, board.order):
+        if bands := Counter(_band(value) for each in board.values(metric, provider).values() for value in each):
+            counts = (count_cell(bands[band], board.link(provider, band=f"{metric.name}:{band}")) for band in BANDS)
+            cells = (replace(cell, shade=(cell.value or 0) / bands.total()) for cell in counts)
+            rows.append([Cell(provider), Cell(metric.label), *cells])
     columns = [PROVIDER, Column("Score", numeric=False), *map(Column, BANDS)]
     return Table("How many answers fall in each band.", columns, rows, folded="How the scores are spread")
 
@@ -111,10 +129,14 @@ def _widest_gaps(board: Board, metric: Metric) -> Iterator[Panel]:
         for question in board.set.plan.set.questions
     }
     spreads = {text: each[-1][0] - each[0][0] for text, each in scores.items() if each}
+
+    def cell(text: str, value: float, provider: str) -> Cell:
+        basis = wording.counted(len(board.values(metric, provider)[text]), "answer")
+        return Cell(f"{value:.1f}", provider, board.link(provider, question=text, has=metric.name), value, basis=basis)
+
     rows = [
-        [Cell(text, link=board.link(question=text)), *(Cell(f"{value:.1f}", name, value=value) for value, name in ends)]
+        [Cell(text, link=board.link(question=text)), cell(text, *scores[text][-1]), cell(text, *scores[text][0])]
         for text in sorted(filter(spreads.get, spreads), key=lambda text: -spreads[text])[:MOST_QUESTIONS]
-        for ends in [(scores[text][-1], scores[text][0])]
     ]
     columns = [Column("Question", numeric=False, names_row=True), Column("Best"), Column("Worst")]
     if rows:
@@ -130,7 +152,8 @@ def _length(board: Board, metrics: Sequence[Metric]) -> Iterator[Panel]:
         if found := rank_correlation(pairs, board.estimate(metric).questions):
             spread = " to ".join(wording.signed(end, "number") for end in found[1:] if end is not None)
             cell = Cell(wording.signed(found.value, "number"), spread or "no interval", value=found.value)
-            rows.append([Cell(metric.label), cell, count_cell(len(pairs))])
+            answers = count_cell(len(pairs), board.link(has=[WORDS.name, metric.name]))
+            rows.append([Cell(metric.label), cell, answers])
     caption = (
         "The rank correlation of a score with the answer's length, over all providers. Judges favour long answers: "
         "where this is high, a lead may be only that."
@@ -151,12 +174,13 @@ def sliders(board: Board, scoring: Scoring) -> Sliders:
     """
     ran = weights_of(board.set.plan, board.set.options)
     labels = {metric.name: metric.label for metric in scoring.metrics}
+    unranked = [provider for provider in board.providers if not board.can_rank(provider)]
     sums = {provider: _sums(board.rows(provider), ran) for provider in board.providers}
     shares = {
-        family: {name: weight / sum(weights.values()) for name, weight in weights.items()}
+        family: {name: weight / (sum(weights.values()) or 1) for name, weight in weights.items()}
         for family, weights in ran.items()
     }
-    return Sliders(shares, labels, sums)
+    return Sliders(shares, labels, sums, unranked)
 
 
 def _sums(rows: Sequence[Row], weights: Weights) -> list[Json]:

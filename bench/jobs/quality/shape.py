@@ -8,12 +8,13 @@ from functools import partial
 
 from bench.files.questions.brands import has_brand
 from bench.jobs.quality.weights import families_of
-from bench.render.job import Job, Scoring, Section
-from bench.render.metric import MEAN, Case, Context, Fact, Metric
+from bench.render.job import Filter, Job, Scoring, Section
+from bench.render.metric import MEAN, Case, Context, Fact, Headline, Metric
 from bench.render.report import leaderboard, wording
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER
-from bench.render.report.model import Cell, Column, Panel, Table
+from bench.render.report.breakdown import of_pair
+from bench.render.report.filters import of_facts
+from bench.render.report.model import BREAKDOWN, OVERVIEW, PROVIDER, Cell, Column, Panel, Table
 from bench.render.rows import Missing
 from bench.render.stats.estimates import mean
 from bench.text.links import cited_links, page_of, site_of
@@ -64,12 +65,18 @@ def _sites(board: Board, scoring: Scoring) -> Iterator[Panel]:
     for provider in board.order:
         counts = Counter(site for row in board.rows(provider) for site in row.facts.get("cited_sites", ()))
         most = sorted(counts, key=lambda site: (-counts[site], site))[:MOST_SITES]
+        cells = [Cell(f"{counts[site]:,}", site, board.link(provider, cites=site), counts[site]) for site in most]
         if most:
-            listed = ", ".join(f"{site} ({counts[site]:,})" for site in most)
-            rows.append([Cell(provider), Cell(listed), leaderboard.count_cell(len(counts), board.link(provider))])
-    columns = [PROVIDER, Column("Cited most", numeric=False), Column("Sites in all")]
+            blanks = [Cell("")] * (MOST_SITES - len(most))
+            rows.append([Cell(provider), *cells, *blanks, leaderboard.count_cell(len(counts))])
+    columns = [PROVIDER, *(Column(wording.ordinal(at + 1).capitalize()) for at in range(MOST_SITES))]
+    table = Table("The number of answers that cite each site.", [*columns, Column("Sites in all")], rows)
     if rows:
-        yield Panel("Sites that each provider cites", [Table("With the number of answers citing each.", columns, rows)])
+        yield Panel("Sites that each provider cites", [table])
+
+
+def _filters(board: Board) -> Iterator[Filter]:
+    yield of_facts("cites", "" if board.set.subject else "Site cited", "citing the site {}", "cited_sites")
 
 
 def _overlap(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -84,7 +91,7 @@ def _overlap(board: Board, scoring: Scoring) -> Iterator[Panel]:
             return Cell(wording.DASH, "no data")
         value, low, high = mean(shares)
         spread = wording.interval(low and max(0, low), high and min(1, high), "rate")
-        return Cell(wording.percent(value), spread, value=value, shade=value)
+        return of_pair(board, Cell(wording.percent(value), spread, value=value, shade=value), Headline(SOURCES), a, b)
 
     if len(pages) > 1:
         rows = [[Cell(a), *(Cell("") if a == b else shared(a, b) for b in pages)] for a in pages]
@@ -97,10 +104,11 @@ JOB = Job(
     applies=_applies,
     metrics=lambda context: (WORDS, SOURCES, SITES),
     facts=FACTS,
+    filters=_filters,
     sections=(
-        Section("sizes_alone", "overview", partial(_sizes, when_scored=False)),
-        Section("sizes", "details", partial(_sizes, when_scored=True)),
-        Section("sites", "details", _sites),
-        Section("overlap", "details", _overlap),
+        Section("sizes_alone", OVERVIEW, partial(_sizes, when_scored=False)),
+        Section("sizes", BREAKDOWN, partial(_sizes, when_scored=True)),
+        Section("sites", BREAKDOWN, _sites),
+        Section("overlap", BREAKDOWN, _overlap),
     ),
 )

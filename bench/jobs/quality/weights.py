@@ -46,8 +46,11 @@ def load_weights(path: Path) -> Weights:
             weights[family_of[key]][key] = _weight(document, (key,), given)
         elif key not in NOT_WEIGHTS:
             raise document.error((key,), str(unknown("family or metric", key, [*FAMILIES, *family_of])))
-    for family in (family for family, metrics in weights.items() if not any(metrics.values())):
-        raise document.error((family,), f"the weights of {family} are all zero. Give one of its metrics a weight.")
+    # A file that only takes weight away has most likely left out the metrics that were to keep theirs.
+    named = weights.keys() & {(LINKUP_NAMES | family_of).get(key, str(key)) for key in document.value}
+    if named and not any(weight for family in named for weight in weights[family].values()):
+        how = "Give one of them a weight. To leave a family out, also give the weights of another."
+        raise document.error((), f"the weights of {' and '.join(sorted(named))} are all zero. {how}")
     return weights
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bench.files.questions.brands import has_brand
-from bench.jobs.visibility import flips, metrics, next_steps, quotes, sections, stance
+from bench.files.questions.brands import brand_of, has_brand
+from bench.jobs.visibility import flips, metrics, questions, quotes, rivals, sections, sources, stance
 from bench.jobs.visibility.matching import matcher_of
 from bench.jobs.visibility.metrics import (
     CITED,
@@ -16,9 +16,12 @@ from bench.jobs.visibility.metrics import (
     STALE,
     UNSEARCHED,
 )
-from bench.records import SetPlan
-from bench.render.job import Job, JobTable, Section
+from bench.records import QuestionSet, SetPlan
+from bench.render.job import Filter, Job, JobTable, Section
 from bench.render.metric import Context, Headline, Metric
+from bench.render.report.board import Board
+from bench.render.report.filters import of_facts, switch
+from bench.render.report.model import BREAKDOWN, HISTORY, OVERVIEW
 from bench.render.rows import Row
 
 
@@ -41,7 +44,22 @@ def _headlines(context: Context) -> list[Headline]:
     matcher = matcher_of(context.plan.set)
     ranked = [each for each, needed in ((CITED, matcher.brand.ours), (MENTIONED, matcher.brand.brand_terms)) if needed]
     used = {part for question in context.plan.set.questions for part in matcher.slices(question.text)}
-    return [Headline(metric, part) for part in SLICES if part in used for metric in ranked]
+    return [Headline(metric, part, is_pooled=True) for part in SLICES if part in used for metric in ranked]
+
+
+def _name(asked: QuestionSet) -> str:
+    brand = brand_of(asked)
+    return brand.brand_terms[0].term if brand.brand_terms else next(iter(brand.ours), "")
+
+
+def _filters(board: Board) -> Iterator[Filter]:
+    yield of_facts("named", "Brand named", "naming {}", "brands")
+    yield of_facts("site", "Site cited", "citing the site {}", "sites", "our_sites")
+    yield of_facts("page", "Page cited", "citing the page {}", "pages", "our_pages")
+    yield of_facts("stance", "Stance", "with the stance “{}”", "stance")
+    yield of_facts("search", "", "for which the engine searched “{}”", "queries")
+    yield switch("rival", "", "naming a rival", lambda row: "rivals" in row.facts)
+    yield switch("unlinked", "", "mentioned but not cited", questions.is_mentioned_but_not_cited)
 
 
 def _mentions(row: Row) -> Iterator[tuple[str, bool, int]]:
@@ -73,18 +91,23 @@ JOB = Job(
     tasks=(stance.TASK,),
     metrics=_metrics,
     headlines=_headlines,
-    slicer=lambda questions: matcher_of(questions).slices,
-    facts=metrics.FACTS,
+    slicer=lambda asked: matcher_of(asked).slices,
+    facts=(*metrics.FACTS, stance.FACT),
+    filters=_filters,
+    subject=_name,
+    lead=sections.lead,
     remarks=lambda case: metrics.remarks(case) + stance.remarks(case),
     highlights=lambda case: metrics.matcher(case).brands.our_spans,
     tables={"mentions": JobTable(("brand", "ours", "rank"), _mentions)},
     plan_notes=_branded,
     sections=(
-        Section("visibility", "overview", sections.leaderboards),
-        Section("competitors", "details", sections.competitors),
-        Section("next_steps", "details", next_steps.panels),
-        Section("won_and_lost", "details", flips.panels),
-        Section("quotes", "details", quotes.panels),
-        Section("visibility_in_detail", "details", sections.in_detail),
+        Section("visibility", OVERVIEW, sections.overview),
+        Section("rivals", rivals.PAGE, rivals.panels),
+        Section("sources", sources.PAGE, sources.panels),
+        Section("quotes", quotes.PAGE, quotes.panels),
+        Section("won_and_lost", questions.PAGE, flips.panels),
+        Section("questions", questions.PAGE, questions.panels),
+        Section("engines", BREAKDOWN, sections.by_engine),
+        Section("visibility_over_time", HISTORY, sections.over_time),
     ),
 )

@@ -1,9 +1,9 @@
-"""Won and lost: the questions on which we show in only one of the last two periods, and what chance would give."""
+"""Won and lost: where the brand shows in only one of the last two periods, and what chance would give."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bench.jobs.visibility.next_steps import MOST_QUESTIONS, QUESTION
+from bench.jobs.visibility.questions import MOST_QUESTIONS, QUESTION
 from bench.render.job import Scoring
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
@@ -42,26 +42,29 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     flips.sort(key=lambda flip: flip.p)
     unlikely = [flip for flip in flips if flip.p <= UNLIKELY]
     text = (
-        f"Between the last two periods, whether we were {metric} at all changed in {counted(len(flips), 'case')}. "
-        f"Chance alone would give about {by_chance:.0f}. "
+        f"Between the last two periods, whether {board.set.subject} was {metric} at all changed in "
+        f"{counted(len(flips), 'case')}. Chance alone would give about {by_chance:.0f}. "
     )
     if unlikely:
         text += f"Asking again would seldom explain {len(unlikely):,}, against {unlikely_by_chance:.1f} by chance."
     else:
         text += "Asking again could explain each of them."
     blocks: list[Block] = [Note(text)]
-    blocks += _table(board, unlikely, "Those that asking again would seldom explain, the strongest first.")
-    blocks += _table(board, flips[len(unlikely) :], "The strongest first.", "Those that asking again could explain")
+    blocks += _table(board, metric, unlikely, "Those that asking again would seldom explain, the strongest first.")
+    blocks += _table(
+        board, metric, flips[len(unlikely) :], "The strongest first.", "Those that asking again could explain"
+    )
     yield Panel("Won and lost", blocks)
 
 
-def _table(board: Board, flips: Sequence[Flip], caption: str, folded: str = "") -> Iterator[Table]:
+def _table(board: Board, metric: str, flips: Sequence[Flip], caption: str, folded: str = "") -> Iterator[Table]:
     rows = [
         [
             Cell(flip.question, link=board.link(flip.provider, question=flip.question)),
             Cell(flip.provider),
             Cell("won" if any(flip.after) else "lost"),
-            *(Cell(f"{sum(side):.0f} of {len(side)}") for side in (flip.before, flip.after)),
+            Cell(f"{sum(flip.before):.0f} of {len(flip.before)}"),
+            _now(board, flip, metric),
         ]
         for flip in flips[:MOST_QUESTIONS]
     ]
@@ -69,3 +72,12 @@ def _table(board: Board, flips: Sequence[Flip], caption: str, folded: str = "") 
         caption += f" These are {MOST_QUESTIONS} of {len(flips):,}; `export --to csv` has every answer."
     if rows:
         yield Table(caption, COLUMNS, rows, folded)
+
+
+def _now(board: Board, flip: Flip, metric: str) -> Cell:
+    hits, count = round(sum(flip.after)), len(flip.after)
+    own = [row for row in board.by_question[flip.question] if row.key.provider == flip.provider]
+    if count != len(by_question(own, metric)[flip.question]):
+        return Cell(f"{hits} of {count}")  # A link would open the replayed answers too.
+    link = board.link(flip.provider, question=flip.question, **{"yes" if hits else "no": metric})
+    return Cell(f"{hits} of {count}", link=link, basis="" if hits else f"none of {counted(count, 'answer')}")

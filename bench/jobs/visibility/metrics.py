@@ -78,6 +78,10 @@ def brands_in_order(case: Case) -> tuple[str, ...]:
     return tuple(name or matcher(case).brand.brand_terms[0].term for name in named)
 
 
+def our_sites(seen: BrandMatches) -> Iterable[str]:
+    return dict.fromkeys(sys.intern(page.partition("/")[0]) for page in seen.citations.our_pages)
+
+
 def found(find: Callable[[BrandMatches], Iterable[str]]) -> Callable[[Case], tuple[str, ...]]:
     return lambda case: () if "sources" in case.lacks else tuple(find(case.once(matches)))
 
@@ -106,7 +110,7 @@ def remarks(case: Case) -> list[Remark]:
 CITED = Metric(
     "cited",
     "Cited",
-    "The share of answers that cite or link to a page of ours.",
+    "The share of answers that cite or link to one of the brand's pages.",
     "rate",
     RATE,
     cites,
@@ -125,8 +129,8 @@ MENTIONED = Metric(
 POSITION = Metric(
     "position",
     "Position",
-    "Our first rank among the distinct sites cited, in the answers that cite us.",
-    "number",
+    "The brand's first place among the distinct sites cited, in the answers that cite it.",
+    "count",
     MEAN,
     lambda case: case.once(matches).citations.position or Missing.NOT_APPLICABLE,
     needs="sources",
@@ -137,13 +141,14 @@ POSITION = Metric(
 RETRIEVED = Metric(
     "retrieved_not_cited",
     "Retrieved, not cited",
-    "The share of answers for which the engine fetched a page of ours, and cited none.",
+    "The share of answers for which the engine fetched one of the brand's pages, and cited none.",
     "rate",
     RATE,
     retrieved_not_cited,
     needs="sources",
     optional=True,
     higher_is_better=False,
+    words=("", "retrieved but not cited"),
 )
 UNSEARCHED = Metric(
     "answered_without_search",
@@ -154,11 +159,12 @@ UNSEARCHED = Metric(
     lambda case: Missing.UNKNOWN if case.answer.searched is None else float(not case.answer.searched),
     needs="sources",
     higher_is_better=False,
+    words=("", "did not search"),
 )
 STALE = Metric(
     "stale_rate",
     "Stale",
-    "The share of answers that say a stale marker of us.",
+    "The share of answers that say a stale marker of the brand.",
     "rate",
     RATE,
     stale,
@@ -186,6 +192,7 @@ SHARE_OF_VOICE = Metric(
 FACTS = (
     Fact("stale", stale_markers, "label"),
     Fact("sites", found(attrgetter("citations.sites")), "site"),
+    Fact("our_sites", found(our_sites)),
     Fact("rival_sites", found(attrgetter("citations.rival_sites")), "site"),
     Fact("rivals", found(lambda seen: filter(None, seen.named)), "label"),
     Fact("brands", brands_in_order, "label"),

@@ -1,4 +1,4 @@
-"""What they say about us, in their own sentences."""
+"""What the engines say about the brand, in their own sentences."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,24 +6,26 @@ from bench.jobs.visibility.metrics import MENTIONED, MENTIONED_REMARK, STALE, ST
 from bench.render.job import Scoring
 from bench.render.report import leaderboard
 from bench.render.report.board import Board
-from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
+from bench.render.report.model import Block, Cell, Column, Note, Page, Panel, Table
 from bench.render.report.wording import counted
 from bench.render.rows import Row
 
+PAGE = Page(30, "claims", "Claims")
 MOST_ANSWERS = 20
 
 
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     blocks: list[Block] = []
+    brand = board.set.subject
     if stances := [metric for metric in scoring.metrics if metric.name.startswith("stance_")]:
-        blocks.append(leaderboard.plain_table(board, stances, "A judge's label for each answer that mentions us."))
+        blocks.append(leaderboard.plain_table(board, stances, f"A judge's label for each answer that names {brand}."))
         if ungraded := board.estimate(stances[0]).ungraded:
             blocks.append(
                 Note(f"No label with a true quote was given for {counted(ungraded, 'answer')}.", warning=True)
             )
     blocks += _sentences(board, [row for row in board.rows() if row.values[MENTIONED.name] == 1], MENTIONED_REMARK)
     if blocks:
-        yield Panel("What they say about us", blocks)
+        yield Panel(f"What they say about {brand}", blocks, address="What they say about us")
     if stale := [row for row in board.rows() if "stale" in row.facts]:
         caption = "How often an answer repeats what is no longer true."
         rates = [leaderboard.plain_table(board, [STALE], caption)] if STALE in scoring.metrics else []

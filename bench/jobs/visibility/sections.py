@@ -1,115 +1,107 @@
-"""The sections of a set that has a brand. Questions that name it are never pooled with those that do not."""
+"""The overview of a set that has a brand, and its engines. Branded and unbranded questions are never pooled."""
 
 from collections.abc import Iterator, Sequence
 
-from bench.jobs.visibility import next_steps
+from bench.jobs.visibility import rivals, sources
 from bench.jobs.visibility.metrics import (
     CITED,
     MENTIONED,
-    NAMED_FIRST,
     POSITION,
     RETRIEVED,
     SHARE_OF_VOICE,
     SLICES,
+    STALE,
     UNSEARCHED,
 )
 from bench.render.job import Scoring
-from bench.render.metric import Headline, Metric
-from bench.render.report import breakdown, history, leaderboard, method, tradeoffs
+from bench.render.metric import Headline
+from bench.render.report import breakdown, history, leaderboard, news, tiles, tradeoffs
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import score_text
-from bench.render.report.model import Block, Cell, Column, Finding, Note, Panel, Table
-from bench.render.report.wording import counted, listed
+from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tiles
+from bench.render.report.timeline import Timeline
+from bench.render.report.wording import counted, in_prose
 
-TITLES = {"unbranded": "Unbranded: when nobody asks for us", "branded": "Branded: when the question names us"}
-VERBS = {CITED.name: "cite", MENTIONED.name: "mention"}
-
-
-def _by_slice(scoring: Scoring) -> dict[str, list[Headline]]:
-    return {part: found for part in SLICES if (found := [each for each in scoring.headlines if each.slice == part])}
+QUESTIONS = {"unbranded": "questions that do not name it", "branded": "questions that name it"}
+# Pages that were published before these panels had the brand's name link to them by these words.
+ADDRESSES = {"unbranded": "Unbranded: when nobody asks for us", "branded": "Branded: when the question names us"}
 
 
-def leaderboards(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    for at, (part, headlines) in enumerate(_by_slice(scoring).items()):
-        first = headlines[0]
-        blocks: list[Block] = [_table(board, first)]
-        if at == 0:
-            blocks = [method.byline(board), *blocks, *leaderboard.cautions(board, first), *_split_notes(headlines)]
-        blocks += [*tradeoffs.to_settle(board, first), *leaderboard.chart(board, first)]
-        yield Panel(TITLES[part], [_finding(board, headlines), *blocks])
+def lead(headlines: Sequence[Headline]) -> Headline:
+    """Being named is what a buyer sees, so it comes before being cited."""
+    first = headlines[0]
+    return next((each for each in headlines if each.metric is MENTIONED and each.slice == first.slice), first)
 
 
-def in_detail(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    for metric in dict.fromkeys(headline.metric for headline in scoring.headlines):
+def overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    headline = lead(scoring.headlines)
+    part, beside = headline.slice, [each.metric for each in scoring.headlines if each.slice == headline.slice]
+    shown = [Headline(metric, part) for metric in (MENTIONED, CITED, SHARE_OF_VOICE) if metric in scoring.metrics]
+    figures = [tile for each in shown for tile in tiles.of_score(board, each)]
+    if STALE in scoring.metrics:
+        figures += tiles.of_score(board, Headline(STALE), "Answers with a stale fact")
+    yield Panel("Visibility at a glance", [_finding(board, headline), Tiles(figures)])
+    halves = [
+        *history.at_a_glance(board, headline, rivals.trends(board, headline), board.set.subject),
+        *rivals.at_a_glance(board, headline),
+        *sources.at_a_glance(board, scoring),
+    ]
+    yield from halves[:2]
+    table = leaderboard.table(board, headline, [each for each in beside if each != headline.metric], is_ranked=False)
+    title = f"{headline.metric.label}, by engine"
+    yield Panel(title, [table, *_split_notes(scoring)], more=BREAKDOWN, address=ADDRESSES[part])
+    yield from halves[2:]
+
+
+def by_engine(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    headline, brand = lead(scoring.headlines), board.set.subject
+    more = [each for each in (POSITION, UNSEARCHED) if board.estimate(each).answers]
+    more += [RETRIEVED] if board.estimate(RETRIEVED).value else []
+    for part in SLICES:
+        own = [each.metric for each in scoring.headlines if each.slice == part]
+        shown = more if part == headline.slice else [*own, *more]  # The overview has the rest.
+        if own and shown:
+            caption = "With 95% intervals by question. Errors are in none of them."
+            table = leaderboard.plain_table(board, shown, caption, part, board.with_all(board.order))
+            if part == headline.slice:
+                yield Panel(f"How the engines cite {brand}", [table], address="How the engines cite")
+            else:
+                yield Panel(f"When the question names {brand}", [table], address=ADDRESSES[part])
+    for metric in dict.fromkeys(each.metric for each in scoring.headlines):
         yield from breakdown.by_group(board, metric, SLICES)
-    voices = [metric for metric in scoring.metrics if metric.name.partition(":")[0] == SHARE_OF_VOICE.name]
-    for headline in scoring.headlines:
-        titles = (f"{each.rival}'s share of voice" if each.rival else "Our share of voice" for each in voices)
-        beside = dict(zip(titles, (Headline(each, headline.slice) for each in voices), strict=True))
-        yield from history.over_time(board, headline, beside if headline.metric is MENTIONED else {})
-    yield from breakdown.head_to_head(board, scoring.headlines[0])
+    for each in (each for each in scoring.headlines if each.slice == headline.slice):
+        for panel in breakdown.head_to_head(board, each):
+            yield Panel(panel.title, [*panel.blocks, *tradeoffs.close_call(board, each)])
     yield from breakdown.repeats(board, scoring.headlines[0].metric)
     if (together := board.estimate(CITED)).answers:
         hits = sum(row.values[CITED.name] == 1 for row in board.rows())
-        text = f"Branded and unbranded together, we are cited in {hits:,} of {counted(together.answers, 'answer')}"
+        text = f"Branded and unbranded together, {brand} is cited in {hits:,} of {counted(together.answers, 'answer')}"
         yield Panel("All answers", [Note(f"{text}, with {counted(board.errors(), 'error')} apart.")])
 
 
-def _finding(board: Board, headlines: Sequence[Headline]) -> Finding:
-    first, part = headlines[0], headlines[0].slice
-    outage = leaderboard.total_outage(board)
-    rates = [
-        f"{VERBS[each.metric.name]} us in {score_text(board, each, None)}"
-        for each in headlines
-        if board.estimate(each.metric, None, part).value is not None
-    ]
-    if not rates:
+def over_time(board: Board, scoring: Scoring) -> Iterator[Panel]:
+    voices = [metric for metric in scoring.metrics if metric.name.partition(":")[0] == SHARE_OF_VOICE.name]
+    for headline in sorted(scoring.headlines, key=lambda each: each != lead(scoring.headlines)):
+        titles = (f"{each.rival or board.set.subject}'s share of voice" for each in voices)
+        beside = dict(zip(titles, (Headline(each, headline.slice) for each in voices), strict=True))
+        yield from history.over_time(board, headline, beside if headline.metric is MENTIONED else {})
+
+
+def _finding(board: Board, headline: Headline) -> Finding:
+    brand, part = board.set.subject, headline.slice
+    found = board.estimate(headline.metric, None, part)
+    if found.value is None:
         why = "no answer could be scored" if board.rows(None, part) else "the standing period did not ask them"
-        return Finding(f"{outage}There is no data on the {part} questions: {why}.")
-    sentences = [
-        f"{outage}{'Before that, on' if outage else 'On'} {part} questions, the answers {' and '.join(rates)}."
-    ]
-    ranked = [name for name, rank in board.ranks(first).items() if rank]
-    if len(ranked) > 1 and board.estimate(first.metric, ranked[0], part).value:
-        doubt = ", though that is too close to call" if len(board.contenders(first)) > 1 else ""
-        among = "" if len(ranked) == len(board.providers) else "Of those with few errors, "
-        sentences.append(
-            f"{among}{ranked[0]} {VERBS[first.metric.name]}s us most, at {score_text(board, first, ranked[0])}{doubt}."
-        )
-    without_us = [row for row in board.rows(None, part) if row.values[first.metric.name] == 0]
-    if instead := next_steps.most_common(without_us, "sites")[:3]:
-        sentences.append(f"Cited instead: {listed(instead)}.")
-    return Finding(" ".join(sentences))
+        return Finding(f"There is no data on {brand} for the {part} questions: {why}.", news.sentence(board, []))
+    share = f"{board.cell(headline.metric, None, part).text} of answers"
+    if not found.value:
+        share = f"none of the {counted(found.answers, 'answer')}"
+    text = f"{brand} is {in_prose(headline.metric.label)} in {share} to {QUESTIONS[part]}"
+    who = board.once(Timeline).everyone
+    move = news.clearest_move(board, who, headline)
+    change = [f"That {news.moved(board, who, move, headline, ('is down', 'is up'))}"] if move and move.verdict else []
+    return Finding(f"{text}{rivals.place(board, headline)}.", news.sentence(board, change))
 
 
-def _table(board: Board, headline: Headline) -> Table:
-    shown = [each for each in (CITED, MENTIONED, POSITION, UNSEARCHED) if board.estimate(each).answers]
-    shown = list(dict.fromkeys([headline.metric, *shown, *([RETRIEVED] if board.estimate(RETRIEVED).value else [])]))
-    caption = "Shares of the answers, with 95% intervals by question. Errors are in none of them."
-    return leaderboard.plain_table(board, shown, caption, headline.slice, board.with_all(board.ranks(headline)))
-
-
-def _split_notes(headlines: Sequence[Headline]) -> Iterator[Note]:
-    if all(headline.metric is not MENTIONED for headline in headlines):
+def _split_notes(scoring: Scoring) -> Iterator[Note]:
+    if all(headline.metric is not MENTIONED for headline in scoring.headlines):
         yield Note("With no brand_terms, a question is branded where it holds the domain's name.", warning=True)
-
-
-def competitors(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    metrics = {metric.name: metric for metric in scoring.metrics}
-    if SHARE_OF_VOICE.name not in metrics:
-        why = "There is no share of voice: it needs brand_terms and competitors in the question file."
-        yield Panel("Competitors", [Note(f"{why} Add them and render with --questions, which costs nothing.")])
-        return
-    ours = (MENTIONED, CITED, SHARE_OF_VOICE, NAMED_FIRST)
-    brands: dict[str | None, list[Metric]] = {None: list(ours)}
-    for metric in (metric for metric in scoring.metrics if metric.rival):
-        brands.setdefault(metric.rival, []).append(metric)
-    tables = []
-    for part in _by_slice(scoring):
-        columns = [Column(part.capitalize(), numeric=False, names_row=True), *(Column(each.label) for each in ours)]
-        order = sorted(brands, key=lambda name: -(board.estimate(brands[name][0], None, part).value or 0))
-        rows = [[Cell(name or "Us"), *(board.cell(metric, None, part) for metric in brands[name])] for name in order]
-        tables.append(
-            Table(f"On {part} questions, all engines together. Every brand has the same answers.", columns, rows)
-        )
-    yield Panel("Competitors", tables)

@@ -7,7 +7,7 @@ from bench.files.questions.brands import brand_of, fill_brand, stored_brand
 from bench.jobs.visibility.matching import brands_matcher
 from bench.jobs.visibility.metrics import MENTIONED
 from bench.records import QuestionSet
-from bench.render.metric import RATE, Case, Metric, Remark, Tone
+from bench.render.metric import RATE, Case, Fact, Metric, Remark, Tone
 from bench.render.rows import Missing, Value
 from bench.run.transport.faults import BadReply
 from bench.tasks import (
@@ -74,11 +74,21 @@ def _has(stance: str, case: Case) -> Value:
     return Missing.UNGRADED if case.once(_stance) is None else float(case.once(_stance) == stance)
 
 
+def _in_words(stance: str) -> str:
+    return stance.replace("_us", " the brand").replace("_", " ")
+
+
+def _found(case: Case) -> tuple[str, ...]:
+    stance = case.once(_stance)
+    return (_in_words(stance),) if stance and MENTIONED.value(case) == 1 else ()
+
+
+FACT = Fact("stance", _found, "label")
 METRICS = [
     Metric(
         f"stance_{stance}",
-        stance.replace("_", " ").capitalize(),
-        f"Of the answers that mention us, the share that the judge labels “{stance.replace('_', ' ')}”.",
+        _in_words(stance).capitalize(),
+        f"Of the answers that mention the brand, the share that the judge labels “{_in_words(stance)}”.",
         "rate",
         RATE,
         partial(_has, stance),
@@ -95,6 +105,4 @@ def remarks(case: Case) -> list[Remark]:
     if found is None:
         why = verdict.error.message if verdict.error else "The judge's quote is not in the answer."
         return [Remark("stance ungraded", "warning", why)]
-    return [
-        Remark(f"stance: {found.replace('_', ' ')}", STANCES.get(found, "neutral"), f"“{verdict.details['quote']}”")
-    ]
+    return [Remark(f"stance: {_in_words(found)}", STANCES.get(found, "neutral"), f"“{verdict.details['quote']}”")]

@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
 from bench.records import Json
-from bench.render.metric import Headline, Memo, Metric, Unit
+from bench.render.metric import MEAN, Headline, Memo, Metric, Unit
 from bench.render.operations import ERROR_RATE
+from bench.render.periods import Measurement
 from bench.render.report import wording
 from bench.render.report.model import Cell, Point
-from bench.render.results import Comparison, Estimate, compare, estimates, leader
-from bench.render.rows import Row
+from bench.render.results import Comparison, Estimate, by_question, compare, estimates, leader
+from bench.render.rows import Row, column
 from bench.render.study import ScoredSet
+from bench.text.visible import filter_value
+
+Whose = str | Sequence[str] | None  # A provider, several, or all together.
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,13 @@ class Standing:
 
 MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
 ENOUGH = 0.8  # A gate needs this share of what was planned to be scored: an outage must not pass.
+FEWEST_FOR_RANGE = 5  # With fewer questions, the interval of a mean says nothing.
 BOTH = "\ud800"  # Joins two slices into the rows that are in both. No name can hold half a character.
 
 
 class Board(Memo):
     def __init__(self, scored: ScoredSet, slug: str, sets_shown: int = 1) -> None:
+        """With no `slug`, its answers are on no page, and so its numbers have no links."""
         super().__init__()
         self.set, self.slug, self.sets_shown = scored, slug, sets_shown
         self.standings, self.outages = scored.standings, scored.outages
@@ -46,9 +52,8 @@ class Board(Memo):
         self.slices = sorted({part for _, part in self._rows} | {"all"})
         self.groups = [part.removeprefix("group:") for part in self.slices if part.startswith("group:")]
         self.numbers = {question.text: number for number, question in enumerate(scored.plan.set.questions, 1)}
-        self.worded = [metric for metric in scored.metrics if any(metric.words)]
-        self.filters = [fact.name for each in scored.scorings for fact in each.job.facts if fact.vocabulary]
         self._estimates: dict[tuple[str | None, str], dict[str, Estimate]] = {}
+        self._values: dict[tuple[str, str | None, str], Mapping[str, Sequence[float]]] = {}
         self._comparisons: dict[tuple[str, str], list[Comparison]] = {}
         # With an outage, its own results say more than those of the standings' period.
         self._periods = {} if self.outages else {_measured(scored): self}
@@ -57,7 +62,7 @@ class Board(Memo):
         """Give the numbers of these providers in one period, or of all who were asked in it."""
         scored = self.set.in_period(period, providers)
         if (key := _measured(scored)) not in self._periods:
-            self._periods[key] = Board(scored, self.slug)
+            self._periods[key] = Board(scored, "")
         return self._periods[key]
 
     def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
@@ -73,6 +78,13 @@ class Board(Memo):
         if metric.name not in known:  # A whole slice goes into the summary with every metric.
             known |= estimates(self.rows(provider, part), [metric] if BOTH in part else self.set.metrics)
         return known[metric.name]
+
+    def values(self, metric: Metric, provider: str | None = None, part: str = "all") -> Mapping[str, Sequence[float]]:
+        """Give a metric's values by question."""
+        key = metric.name, provider, part
+        if key not in self._values:
+            self._values[key] = dict(by_question(self.rows(provider, part), metric.name))
+        return self._values[key]
 
     def errors(self, provider: str | None = None, part: str = "all") -> int:
         """Count failed calls: the standing's, or the outage's where there is one."""
@@ -96,8 +108,8 @@ class Board(Memo):
                 standings, key=lambda each: (each.status == "complete", self.set.all_periods.index(each.period))
             )
             when = {"period": standing.period, "status": standing.status}
-            if provider in self.outages and self.outages[provider] is not standing:
-                when["failed_in"] = self.outages[provider].period
+            if provider and (outage := self.later_outage(provider)):
+                when["failed_in"] = outage.period
             for (part, metric), estimate in found.items():
                 about = {"set": self.set.name, "provider": provider, "slice": part, "metric": metric}
                 yield {**about, **vars(estimate), **when}
@@ -143,6 +155,11 @@ class Board(Memo):
         is_old = period != newest or (provider in self.outages and self.outages[provider].period != period)
         return f"as of {period}" if is_old else ""
 
+    def later_outage(self, provider: str) -> Measurement | None:
+        """Give the period in which a provider failed, if its figures are from an earlier one."""
+        outage = self.outages.get(provider)
+        return None if outage is self.standings[provider] else outage
+
     def can_rank(self, provider: str) -> bool:
         return provider not in self.outages and not self.fails_too_often(provider)
 
@@ -160,42 +177,67 @@ class Board(Memo):
     @cached_property
     def order(self) -> list[str]:
         """The providers as the first leaderboard has them."""
-        return list(self.ranks(self.set.headlines[0])) if self.set.headlines else self.providers
+        return list(self.ranks(self.set.lead)) if self.set.lead else self.providers
 
     def with_all(self, providers: Iterable[str]) -> list[str | None]:
         """With None for all together, where there are several."""
         return [*providers, None] if len(self.providers) > 1 else [*providers]
 
-    def link(self, provider: str | None = None, part: str = "all", *, verdict: str = "", question: str = "") -> str:
-        """To the answers behind a number."""
-        state = {"provider": provider, "verdict": verdict, "question": self.numbers.get(question)}
-        for each in (each for each in part.split(BOTH) if each != "all"):
-            state["group" if each.startswith("group:") else "brand"] = each.removeprefix("group:")
-        query = urlencode({name: value for name, value in state.items() if value}, errors="replace")
-        return f"answers/{self.slug}-1.html" + (f"#{query}" if query else "")
+    def link(self, provider: Whose = None, part: str = "all", /, question: str = "", **filters: Sequence[str]) -> str:
+        """Link to the answers that pass all these filters, each of which is given one value or a list."""
+        slices = [each for each in part.split(BOTH) if each != "all"]
+        state: dict[str, Sequence[str]] = {
+            "provider": provider or (),
+            "group": [each.removeprefix("group:") for each in slices if each.startswith("group:")],
+            "brand": [each for each in slices if not each.startswith("group:")],
+            "question": str(self.numbers[question]) if question else (),
+        }
+        return _answers_address(self.slug, {**state, **filters}) if self.slug else ""
 
     def cell(self, metric: Metric, provider: str | None = None, part: str = "all") -> Cell:
-        return estimate_cell(self.estimate(metric, provider, part), metric, self.link(provider, part))
+        return self.linked(estimate_cell(self.estimate(metric, provider, part), metric), metric, provider, part)
+
+    def linked(self, cell: Cell, metric: Metric, provider: Whose, part: str) -> Cell:
+        """Link a share to the answers that it counts, and any other number to all that it is made of."""
+        if cell.value is None or not self.slug:
+            return cell
+        providers = [provider] if provider is None or isinstance(provider, str) else provider
+        found = (value for name in providers for value in column(self.rows(name, part), metric.name))
+        values = [value for value in found if value is not None]
+        answers = wording.counted(len(values), "answer")
+        if not (metric.is_share and set(values) <= {0, 1}):
+            return replace(cell, link=self.link(provider, part, has=metric.name), basis=answers)
+        if hits := values.count(1):
+            return replace(cell, link=self.link(provider, part, yes=metric.name), basis=f"{hits:,} of {answers}")
+        return replace(cell, link=self.link(provider, part, no=metric.name), basis=f"none of {answers}")
+
+
+def _answers_address(slug: str, state: Mapping[str, Sequence[str]]) -> str:
+    lists = {name: [values] if isinstance(values, str) else values for name, values in state.items()}
+    query = urlencode([(name, filter_value(value)) for name, values in lists.items() for value in values])
+    return f"answers/{slug}-1.html" + (f"#{query}" if query else "")
 
 
 def _measured(scored: ScoredSet) -> frozenset[tuple[str, str]]:
     return frozenset((provider, standing.period) for provider, standing in scored.standings.items())
 
 
-def estimate_cell(found: Estimate, metric: Metric, link: str = "") -> Cell:
+def estimate_cell(found: Estimate, metric: Metric) -> Cell:
     if found.value is None:
         reason = (
             "unknown" if found.unknown else "ungraded" if found.ungraded else "none" if metric.sparse else "no data"
         )
-        return Cell(wording.DASH, reason, link, metric=metric.name)
+        return Cell(wording.DASH, reason, metric=metric.name)
     spread = wording.interval(found.low, found.high, metric.unit, found.questions)
+    if spread and metric.estimator is MEAN and found.questions < FEWEST_FOR_RANGE:
+        spread = "too few for an interval"
     details = [
         spread,
         f"n = {found.answers:,}" if metric.sparse else "",
         f"{found.unknown:,} unknown" if found.unknown else "",
     ]
     text = wording.quantity(found.value, metric.unit, found.questions)
-    return Cell(text, "; ".join(filter(None, details)), link, found.value, metric=metric.name)
+    return Cell(text, "; ".join(filter(None, details)), value=found.value, metric=metric.name)
 
 
 def estimate_points(labelled: Mapping[str, Estimate], metric: Metric) -> list[Point]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from bench.render.metric import Headline, Metric
+from bench.render.metric import RATE, Headline, Metric
 from bench.render.report import wording
 from bench.render.report.board import BOTH, Board
-from bench.render.report.leaderboard import PROVIDER, count_cell
-from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
-from bench.render.results import Comparison, by_question
+from bench.render.report.filters import YES
+from bench.render.report.leaderboard import count_cell
+from bench.render.report.model import PROVIDER, Block, Cell, Column, Note, Panel, Table
+from bench.render.results import Comparison
 from bench.render.stats.estimates import Z, rate
 from bench.render.stats.power import consistency
 
@@ -42,13 +43,16 @@ def _dated(board: Board, providers: Sequence[str]) -> list[Column]:
 
 def repeats(board: Board, metric: Metric) -> Iterator[Panel]:
     rows, narrowings = [], []
-    for provider in board.order:
-        repeated = [values for values in by_question(board.rows(provider), metric.name).values() if len(values) > 1]
+    for provider in board.order if metric.estimator is RATE else ():
+        repeated = [values for values in board.values(metric, provider).values() if len(values) > 1]
         if not repeated:
             continue
         split = rate([[float(len(set(values)) > 1)] for values in repeated])
         spread = wording.interval(split.low, split.high, "rate", len(repeated))
-        share = Cell(wording.percent(split.value, len(repeated)), spread, board.link(provider), split.value)
+        share = Cell(wording.percent(split.value, len(repeated)), spread, value=split.value)
+        if answers := sum(len(values) for values in repeated if len(set(values)) > 1):
+            link = board.link(provider, has=metric.name, split=metric.name)
+            share = replace(share, link=link, basis=wording.counted(answers, "answer"))
         cells = [Cell(wording.DASH)] * 2
         if (found := consistency(repeated)) and found.icc is not None:
             cells = [
@@ -58,10 +62,10 @@ def repeats(board: Board, metric: Metric) -> Iterator[Panel]:
             narrowings.append(found.narrowing())
         rows.append([Cell(provider), share, count_cell(len(repeated)), *cells])
     caption = (
-        f"The share of questions whose repeats did not agree on {wording.in_prose(metric.label)}. The ICC is how "
-        "alike they are, roughly. Noise is how far these very questions could move if asked again."
+        f"The share of questions whose repeats did not agree on “{wording.in_prose(metric.label)}”. Likeness runs "
+        "from 0 to 1, where repeats always agree. Noise is how far these very questions could move if asked again."
     )
-    columns = [PROVIDER, Column("Disagree"), Column("Questions"), Column("ICC"), Column("Noise", "points")]
+    columns = [PROVIDER, Column("Disagree"), Column("Questions"), Column("Likeness"), Column("Noise", "points")]
     blocks: list[Block] = [Table(caption, columns, rows)]
     if narrowings:
         gain = fmean(narrowings)
@@ -86,15 +90,25 @@ def head_to_head(board: Board, headline: Headline) -> Iterator[Panel]:
         return
     providers = list(board.ranks(headline))
     most = max(pair.questions for pair in pairs.values())
-    rows = [
-        [Cell(a), *(Cell("") if a == b else gap_cell(pairs[a, b], metric, most) for b in providers)] for a in providers
-    ]
+
+    def cell(a: str, b: str) -> Cell:
+        return Cell("") if a == b else of_pair(board, gap_cell(pairs[a, b], metric, most), headline, a, b)
+
+    rows = [[Cell(a), *(cell(a, b) for b in providers)] for a in providers]
     in_points = ", in points" if metric.unit == "rate" else ""
     caption = (
         f"The row's {wording.in_prose(metric.label)} minus the column's{in_points}, on the "
         "questions that both answered. A gap marked ✓ is clear even with all the pairs looked at together."
     )
     yield Panel(f"{headline.label} head to head", [Table(caption, [PROVIDER, *_dated(board, providers)], rows)])
+
+
+def of_pair(board: Board, cell: Cell, headline: Headline, a: str, b: str) -> Cell:
+    """Link a comparison to both providers' answers to the questions on which both have a value."""
+    one, other = (board.values(headline.metric, name, headline.slice) for name in (a, b))
+    answers = sum(len(one[question]) + len(other[question]) for question in one.keys() & other.keys())
+    link = board.link([a, b], headline.slice, has=headline.metric.name, paired=YES)
+    return replace(cell, link=link, basis=wording.counted(answers, "answer")) if answers else cell
 
 
 def gap_cell(pair: Comparison, metric: Metric, questions: int) -> Cell:

@@ -12,8 +12,8 @@ from bench.render.report.aliases import Aliases, Distinct
 from bench.render.report.board import ENOUGH, Board
 from bench.render.report.timeline import without_replays
 from bench.render.report.wording import in_prose
-from bench.render.results import Comparison, question_means, shift
-from bench.render.rows import Missing, Row
+from bench.render.results import Comparison, as_one_provider, question_means, shift
+from bench.render.rows import Missing
 from bench.render.stats.paired import holm
 from bench.render.study import ScoredSet
 
@@ -200,7 +200,7 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
     rows = [board.rows(name, headline.slice) if is_shared else [] for board, name in sides]
     fresh = rows if _replays_count(metric, differing) else without_replays(*rows)
     # From the second run back to the first, as a comparison's difference is a - b.
-    back = shift(_renamed(fresh[1], providers[0]), fresh[0], metric)
+    back = shift(as_one_provider(fresh[1], providers[0]), fresh[0], metric)
     was, now = (question_means(side, metric) for side in fresh)
     missing = {(row.key.question, row.values[metric.name]) for side in rows for row in side}
     inapplicable = {question for question, why in missing if why is Missing.NOT_APPLICABLE}
@@ -227,10 +227,6 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
         shortfall=shortfall,
         differences=differing,
     )
-
-
-def _renamed(rows: Sequence[Row], provider: str) -> list[Row]:
-    return [replace(row, key=row.key._replace(provider=provider)) for row in rows]
 
 
 def _planned(board: Board, provider: str, part: str) -> set[str]:

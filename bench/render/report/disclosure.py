@@ -8,13 +8,28 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 from bench.errors import warn
+from bench.files.prompts import bundled_texts
 from bench.files.questions.brands import brand_warnings
 from bench.files.runs.charges import Bills
-from bench.records import Answer, Grading, Key, Provider, Question, QuestionSet, Run, SetPlan, Source, digest
+from bench.records import (
+    Answer,
+    Grading,
+    Key,
+    Price,
+    Provider,
+    Question,
+    QuestionSet,
+    Requirement,
+    Run,
+    SetPlan,
+    Source,
+    digest,
+)
 from bench.render.metric import Context, Metric, Remark
 from bench.render.periods import Measurement
 from bench.render.report import statuses
 from bench.render.report.aliases import Aliases, Distinct, Policy
+from bench.render.report.prompts import Withheld, prompt_of, short_hash
 from bench.render.rows import Row, Values
 from bench.render.scoring import columns_of
 from bench.render.study import Evidence, ScoredSet
@@ -109,6 +124,7 @@ class Redactor:
             chosen=self._periods.get(scored.chosen, ""),
             newest=self._periods.get(scored.newest, ""),
             withheld=PROTECTED if self._protected else ANONYMISED,
+            subject=self._aliases.text(scored.subject),
         )
 
     def _metric(self, metric: Metric) -> Metric:
@@ -124,10 +140,49 @@ class Redactor:
             rubric=old.rubric,
             metrics=old.metrics,
         )
-        gradings = tuple(Grading(each.metric, self._aliases.model(each.judge), each.prompt) for each in plan.gradings)
+        gradings = tuple(
+            Grading(each.metric, self._aliases.model(each.judge), self._prompt_name(each.prompt))
+            for each in plan.gradings
+        )
         providers = tuple(self._providers[name] for name in plan.providers)
-        origin = "" if self._anonymous else plan.origin
-        return SetPlan(questions, providers, plan.repeats, gradings, origin, plan.limit, shard=plan.shard)
+        selections = tuple(
+            replace(each, groups=tuple(self._groups.get(name) or self._aliases.text(name) for name in each.groups))
+            for each in plan.selections
+        )
+        # Which engines take an instruction, and what their adapters add to it, would tell them apart.
+        sent = {} if self._aliases.hides_providers else plan.instructions
+        return SetPlan(
+            questions,
+            providers,
+            plan.repeats,
+            gradings,
+            origin="" if self._anonymous else plan.origin,
+            limit=plan.limit,
+            shard=plan.shard,
+            whole=plan.whole,
+            loading=None if self._anonymous else plan.loading,
+            selections=selections,
+            instructions={
+                self._providers[name]: text and (questions.instruction or self._aliases.text(text))
+                for name, text in sent.items()
+                if name in plan.providers
+            },
+        )
+
+    def _prompt_name(self, name: str) -> str:
+        """A plugin's prompt is named after its task, and has a hash after a hyphen."""
+        return self._aliases.text(name) if "-" in name else name
+
+    def _prompt(self, text: str) -> str:
+        """Our own prompts name nobody. Another may name anybody, including those that no mask knows."""
+        return Withheld(short_hash(text)) if self._anonymous and text not in bundled_texts() else text
+
+    def _price(self, price: Price) -> Price:
+        name = self._providers.get(price.name, "") if price.role == "provider" else self._aliases.model(price.name)
+        if self._aliases.hides_providers:  # A fee is named after its vendor, and a figure can give one away.
+            return Price(price.role, name, "", None)
+        per = self._aliases.without_rivals(price.per)  # A fee's name has a dot, but is no site.
+        return Price(price.role, name, per, price.usd)
 
     def _question(self, question: Question, versioned: bool) -> Question:
         shown = self._questions[question.text]
@@ -139,6 +194,8 @@ class Redactor:
 
     def _context(self, context: Context) -> Context:
         old = context.run
+        named = (name for name in context.plan.providers if f"provider:{name}" in old.requirements)
+        recorded = {f"provider:{self._providers[name]}": Requirement() for name in named}
         run = Run(
             created_at="",
             period=self._periods[old.period],
@@ -149,7 +206,10 @@ class Redactor:
             reader=self._aliases.model(old.reader),
             reader_budget=old.reader_budget,
             searches=old.searches,
-            prompts=old.prompts,  # Only their hashes are shown.
+            prompts={self._prompt_name(name): self._prompt(text) for name, text in old.prompts.items()},
+            plugins=() if self._anonymous else old.plugins,
+            requirements=recorded if self._anonymous else old.requirements,
+            prices=tuple(map(self._price, old.prices)),
         )
         return Context(run, self._plan(context.plan, versioned=True), context.tasks)
 
@@ -158,7 +218,13 @@ class Redactor:
             return provider
         vendor = "" if self._aliases.hides_providers else provider.vendor  # Only compared with the judge's.
         # Enough to show that the settings changed between periods, and salted so that they cannot be guessed.
-        return Provider(vendor, provider.kind, {"hash": digest([self._aliases.salt, provider.settings])[:8]})
+        settings = {"hash": digest([self._aliases.salt, provider.settings])[:8]}
+        if not self._aliases.hides_providers and (prompt := prompt_of(provider)):
+            settings |= {
+                "reader": self._aliases.model(str(provider.settings["reader"])),
+                "prompt": self._prompt(prompt),
+            }
+        return Provider(vendor, provider.kind, settings)
 
     def _measurement(self, old: Measurement) -> Measurement:
         rows, contexts = list(map(self._row, old.rows)), list(map(self._context, old.contexts))

@@ -1,89 +1,91 @@
 """The answers behind the numbers: an index of every question, and as many as may be in full."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from statistics import fmean
+from itertools import chain
+from urllib.parse import parse_qsl
 
-from bench.records import Answer, Question, digest
-from bench.render.metric import RATE, Metric, Remark
-from bench.render.operations import failure_word
-from bench.render.report import wording
+from bench.errors import warn
+from bench.records import Answer, digest
+from bench.render.job import Filter
+from bench.render.metric import Remark
+from bench.render.report import filters, wording
 from bench.render.report.board import Board
-from bench.render.report.model import Explorer, Listed, ShownAnswer, ShownSource
-from bench.render.rows import Missing, Row
+from bench.render.report.model import Explorer, Facet, Listed, Panel, ShownAnswer, ShownSource, cells_in
+from bench.render.rows import Row
+from bench.text.visible import filter_value
 
-MAX_ANSWERS = 4000
+MAX_ANSWERS = 50_000
 # With these, no one answer can swell a page. The stored run has everything.
-ANSWER_CHARS, PROSE_CHARS, SNIPPET_CHARS, MOST_SOURCES, MOST_ITEMS = 20_000, 2000, 200, 100, 20
-FAR_APART = 2  # On a scale to 10.
+START_CHARS, END_CHARS, PROSE_CHARS, SNIPPET_CHARS, MOST_SOURCES, MOST_ITEMS = 15_000, 5000, 2000, 200, 100, 20
+MOST_VALUES = 3000  # Of one filter, beside those that a number links to. A large run cites far more pages.
 
 
-def explorer(board: Board, max_answers: int) -> Explorer:
+def explorer(board: Board, panels: Sequence[Panel], max_answers: int) -> Explorer:
     """Where there are too many answers, a seeded choice of questions is shown, each with all its providers."""
-    rows = board.by_question
+    by_question, chosen = board.by_question, _chosen(board, max_answers)
+    outcomes = filters.outcomes(board)
+    listed, rows = [], list[Row]()
+    for question in (each for each in board.set.plan.set.questions if each.text in by_question):
+        own = by_question[question.text]
+        listed.append(
+            Listed(
+                number=board.numbers[question.text],
+                id=_start(question.id),
+                text=_start(question.text, PROSE_CHARS),
+                group=question.group,
+                references=[_start(reference, PROSE_CHARS) for reference in question.references[:MOST_ITEMS]],
+                size=len(own),
+                answers=partial(_answers, board, own, len(rows), outcomes) if question.text in chosen else None,
+            )
+        )
+        rows += own
+    left_out = ""
+    if len(chosen) < len(by_question):
+        left_out = (
+            f"Shown in full: {sum(len(by_question[text]) for text in chosen):,} of {len(rows):,} answers, for a seeded "
+            f"choice of {len(chosen):,} of {len(by_question):,} questions (--max-answers). "
+            "Search, filters and all the numbers use every answer."
+        )
+        warn(f"{board.set.name}: {left_out}")
+    links = (cell.link for panel in panels for block in panel.blocks for cell in cells_in(block))
+    linked = {pair for link in links for pair in parse_qsl(link.partition("#")[2])}
+    return Explorer(board.order, listed, [_facet(each, rows, linked) for each in filters.filters(board)], left_out)
+
+
+def _chosen(board: Board, max_answers: int) -> set[str]:
     seed = max(context.run.seed for standing in board.standings.values() for context in standing.contexts)
     chosen, shown = set(), 0
-    for text in sorted(rows, key=lambda text: digest([seed, board.numbers[text]])):
-        if shown + len(rows[text]) > max_answers:
+    for text in sorted(board.by_question, key=lambda text: digest([seed, board.numbers[text]])):
+        shown += len(board.by_question[text])
+        if shown > max_answers:
             break
         chosen.add(text)
-        shown += len(rows[text])
-    questions = [question for question in board.set.plan.set.questions if question.text in rows]
-    left_out = (
-        f"Shown in full: {shown:,} of {len(board.rows()):,} answers, for a seeded choice of {len(chosen):,} of "
-        f"{len(rows):,} questions (--max-answers). Search, filters and all the numbers use every answer."
-    )
-    listed = [_listed(board, question, question.text in chosen) for question in questions]
-    return Explorer(board.order, listed, left_out if len(chosen) < len(rows) else "")
+    return chosen
 
 
-def _listed(board: Board, question: Question, in_full: bool) -> Listed:
-    rows = board.by_question[question.text]
-    outcomes = [_outcomes(board, row) for row in rows]
-    return Listed(
-        number=board.numbers[question.text],
-        id=_start(question.id, SNIPPET_CHARS),
-        text=_start(question.text, PROSE_CHARS),
-        group=question.group,
-        references=[_start(reference, PROSE_CHARS) for reference in question.references[:MOST_ITEMS]],
-        slices=[part for part in rows[0].slices if part != "all"],
-        disputed=any(_disagree(rows, headline.metric) for headline in board.set.headlines),
-        outcomes=list(dict.fromkeys(zip((row.key.provider for row in rows), outcomes, strict=True))),
-        answers=partial(_answers, board, rows, outcomes) if in_full else None,
-    )
+def _facet(of: Filter, rows: Sequence[Row], linked: Collection[tuple[str, str]]) -> Facet:
+    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}  # Most answers have the same values, and share one tuple.
+    values = [distinct.setdefault(own, own) for own in (tuple(of.values(row)) for row in rows)]
+    if len(counts := Counter(chain.from_iterable(values))) > MOST_VALUES:
+        kept = {value for value, _ in counts.most_common(MOST_VALUES)}
+        kept.update(value for value in counts if (of.name, filter_value(value)) in linked)
+        values = [tuple(value for value in own if value in kept) for own in values]
+    return Facet(of.name, of.label, of.phrase, of.words, values)
 
 
-def _outcomes(board: Board, row: Row) -> tuple[str, ...]:
-    """The words by which an answer can be filtered."""
-    is_ungraded = any(row.values[each.metric.name] is Missing.UNGRADED for each in board.set.headlines)
-    words = ["error" if row.failed else "", "ungraded" if is_ungraded else ""]
-    words += [failure_word("provider" if row.failed else "reader", kind) for kind in row.facts.get("error", ())]
-    words += [word.replace("_", " ") for fact in board.filters for word in row.facts.get(fact, ())]
-    for metric in board.worded:
-        if not isinstance(value := row.values[metric.name], Missing):
-            words.append(metric.words[bool(value)])
-    return tuple(filter(None, words))
-
-
-def _disagree(rows: Sequence[Row], metric: Metric) -> bool:
-    values: dict[str, list[float]] = {}
-    for row in rows:
-        if not isinstance(value := row.values[metric.name], Missing):
-            values.setdefault(row.key.provider, []).append(value)
-    means = [fmean(each) for each in values.values()] or [0]
-    gap = max(means) - min(means)
-    return gap > 0 if metric.estimator is RATE else gap >= FAR_APART * metric.limits[1] / 10
-
-
-def _answers(board: Board, rows: Sequence[Row], outcomes: Sequence[Sequence[str]]) -> Iterator[ShownAnswer]:
-    for row, words in zip(rows, outcomes, strict=True):
+def _answers(
+    board: Board, rows: Sequence[Row], first: int, outcomes: Callable[[Row], Sequence[str]]
+) -> Iterator[ShownAnswer]:
+    for number, row in enumerate(rows, first):
         answer, remarks, find_mentions = board.set.evidence(row)
-        beyond = len(answer.answer) - ANSWER_CHARS
         yield ShownAnswer(
+            number=number,
             provider=row.key.provider,
             repeat=row.key.repeat,
-            outcomes=words,
-            text=answer.answer[:ANSWER_CHARS] + (f"… ({beyond:,} more characters are not shown)" if beyond > 0 else ""),
+            outcomes=outcomes(row),
+            text=_start_and_end(answer.answer),
             find_mentions=find_mentions,
             sources=[
                 ShownSource(_start(each.url, PROSE_CHARS), _start(each.title), _start(each.text), each.cited)
@@ -92,6 +94,14 @@ def _answers(board: Board, rows: Sequence[Row], outcomes: Sequence[Sequence[str]
             remarks=[_brief(remark) for remark in remarks[:MOST_ITEMS]],
             footnote=_footnote(answer),
         )
+
+
+def _start_and_end(text: str) -> str:
+    """Cut the middle of a very long answer, since its conclusion is often at the end."""
+    beyond = len(text) - START_CHARS - END_CHARS
+    if beyond <= 0:
+        return text
+    return f"{text[:START_CHARS]}\n\n… ({beyond:,} characters are not shown here) …\n\n{text[-END_CHARS:]}"
 
 
 def _brief(remark: Remark) -> Remark:

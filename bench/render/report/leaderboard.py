@@ -1,19 +1,90 @@
-"""Who is ahead? The same finding, table and chart serve every job's headline."""
+"""Who is ahead? The same finding and tables serve every job's headline."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from bench.records import NO_OVERVIEW, SHORTENED
 from bench.render.metric import Headline, Metric
-from bench.render.operations import COST, ERROR_RATE, LATENCY_P50, LATENCY_P95
-from bench.render.report import statuses
-from bench.render.report.board import MOST_ERRORS, Board, estimate_points
-from bench.render.report.model import Block, Cell, Column, Finding, IntervalChart, Note, Point, Table
-from bench.render.report.wording import DASH, counted, in_prose, listed
+from bench.render.operations import COST, ERROR_RATE, LATENCY_P50
+from bench.render.report import news, statuses
+from bench.render.report.board import Board, estimate_points
+from bench.render.report.model import ALL, PROVIDER, Bar, Cell, Column, IntervalChart, Point, Table
+from bench.render.report.wording import DASH, in_prose, listed
+from bench.render.results import Estimate
 
-FEW_QUESTIONS = 12
-PROVIDER = Column("Provider", numeric=False, names_row=True)
+MOST_CAUSES = 3
+ERRORS = Column("Errors")
+
+
+def finding(board: Board, headline: Headline) -> str:
+    ranked = [provider for provider, rank in board.ranks(headline).items() if rank]
+    what = in_prose(headline.metric.label)
+    if not ranked:
+        if board.estimate(headline.metric, None, headline.slice).value is None:
+            return f"There is no {what} to report: no answer could be scored."
+        return f"No provider is ranked on {what}: too many calls failed."
+    best, leaders = ranked[0], board.contenders(headline)
+    cell = board.cell(replace(headline.metric, sparse=False), best, headline.slice)
+    score = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+    if len(ranked) == 1:
+        alone = "" if len(board.providers) == 1 else ", and is the only provider that can be ranked"
+        return f"{best} scores {score} on {what}{alone}."
+    if leaders == [best]:
+        return f"{best} leads on {what} with {score}, clearly ahead of {listed(ranked[1:])}."
+    if not board.estimate(headline.metric, best, headline.slice).value:
+        return f"No ranked provider scores above zero on {what}."
+    if leaders == ranked:
+        return f"{listed(leaders)} are too close to call on {what}."
+    return f"{listed(leaders)} lead on {what}, too close to call."
+
+
+def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is_ranked: bool = True) -> Table:
+    """Give a row for each provider, best first, with a bar for its score and how that has moved."""
+    metric, part, ranks = headline.metric, headline.slice, board.ranks(headline)
+    scores = _without_repeated_causes({name: score_cell(board, headline, name) for name in ranks})
+    columns = news.change_column(board, headline)
+    for each in beside:
+        columns[metric_column(each)] = [board.cell(replace(each, sparse=False), name, part) for name in ranks]
+    columns |= _counts(board, metric, list(ranks), part)
+    for each in (COST, LATENCY_P50) if is_ranked else ():
+        if board.estimate(each, None, part).value is not None:
+            columns[metric_column(each)] = [_without_interval(board, each, name, part) for name in ranks]
+    for at in (at for at, name in enumerate(ranks) if name in board.outages):  # Its other figures are old, or few.
+        for cells in (cells for column, cells in columns.items() if column != ERRORS):
+            cells[at] = Cell(DASH)
+    names = [
+        replace(provider_cell(board, name), detail="") if name in board.outages else provider_cell(board, name)
+        for name in ranks
+    ]
+    columns = {
+        provider_column(board): names,
+        replace(metric_column(metric), has_bars=True): list(scores.values()),
+    } | columns
+    caption = "The small figures and the dark line give the 95% interval."
+    if is_ranked:
+        columns = {
+            Column("Rank", brief=True): [_rank_cell(board, name, rank) for name, rank in ranks.items()],
+            **columns,
+        }
+        caption += " Rank is one plus the number of rivals that are clearly ahead."
+    about = f"{headline.label}, with the range in which it probably lies for questions like these."
+    chart = IntervalChart(about, headline.label, metric.unit, drawn) if (drawn := points(board, headline)) else None
+    return replace(by_columns(caption, columns), chart=chart)
+
+
+def plain_table(
+    board: Board, metrics: Sequence[Metric], caption: str, part: str = "all", providers: Sequence[str | None] = ()
+) -> Table:
+    """Give numbers that nobody is ranked by. n counts the answers behind the first of them."""
+    providers = providers or board.order
+    columns = {provider_column(board): [provider_cell(board, name) for name in providers]}
+    for metric in metrics:
+        column = metric_column(metric, brief=metric.unit in ("ms", "usd"))
+        columns[column] = [_plain_cell(board, metric, name, part) for name in providers]
+    return by_columns(caption, columns | _counts(board, metrics[0], providers, part))
+
+
+def by_columns(caption: str, columns: dict[Column, list[Cell]]) -> Table:
+    return Table(caption, list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def metric_column(metric: Metric, *, brief: bool = False) -> Column:
@@ -21,122 +92,42 @@ def metric_column(metric: Metric, *, brief: bool = False) -> Column:
     return Column(metric.label, hint, brief=brief, metric=metric.name)
 
 
-def provider_cell(board: Board, provider: str) -> Cell:
-    detail = ", ".join(filter(None, [board.set.provider(provider).kind, board.as_of(provider)]))
-    return Cell(provider, detail, board.link(provider))
+def provider_column(board: Board) -> Column:
+    return replace(PROVIDER, label="Engine") if board.set.is_pooled else PROVIDER
 
 
-def _score_cells(board: Board, metrics: Sequence[Metric], provider: str | None, part: str) -> list[Cell]:
-    """Give a row's scores. A headline's place is taken by the provider's outage, if it has one."""
-    cells = [board.cell(metric, provider, part) for metric in metrics]
-    if provider not in board.outages:
-        return cells
-    outage, standing, last = board.outages[provider], board.standings[provider], cells[0]
-    if ERROR_RATE in metrics and outage is not standing:
-        rate = board.in_period(outage.period).cell(ERROR_RATE, provider, part)
-        cells[metrics.index(ERROR_RATE)] = replace(rate, detail=f"{rate.detail}; in {outage.period}", link="")
-    if any(each.metric == metrics[0] for each in board.set.headlines):
-        detail = f"in {outage.period}, {statuses.reason(board.set, outage)}"
-        if last.value is not None:
-            detail += f"; last scored {last.text} ({last.detail}) in {standing.period}"
-        cells[0] = Cell(
-            "failed" if outage.status == "failed" else "mostly failed", detail, last.link, metric=last.metric
-        )
-    return cells
-
-
-def _errors_cell(board: Board, provider: str | None, part: str) -> Cell:
-    if provider in board.outages and (outage := board.outages[provider]) is not board.standings[provider]:
-        return count_cell(board.errors(provider, part), detail=f"in {outage.period}")  # No page has these answers.
-    return count_cell(board.errors(provider, part), board.link(provider, part, verdict="error"))
-
-
-def total_outage(board: Board) -> str:
-    """Say that nobody answered, if that is so."""
-    if len(board.outages) < len(board.providers):
-        return ""
-    who = "Every provider" if len(board.providers) > 1 else board.providers[0]
-    how = "failed" if all(each.status == "failed" for each in board.outages.values()) else "mostly failed"
-    return f"{who} {how} in {listed(sorted({each.period for each in board.outages.values()}))}. "
+def provider_cell(board: Board, provider: str | None) -> Cell:
+    if provider is None:
+        return Cell(ALL)
+    kinds = {board.set.provider(name).kind for name in board.providers}
+    kind = board.set.provider(provider).kind if len(kinds) > 1 else ""
+    return Cell(provider, board.as_of(provider), board.link(provider), tag=kind)
 
 
 def count_cell(count: int, link: str = "", detail: str = "") -> Cell:
     return Cell(f"{count:,}", detail, link if count else "", count)
 
 
-def score_text(board: Board, headline: Headline, provider: str | None) -> str:
-    cell = board.cell(headline.metric, provider, headline.slice)
-    return f"{cell.text} ({cell.detail})" if cell.detail else cell.text
-
-
-def finding(board: Board, headline: Headline) -> Finding:
-    ranked = [provider for provider, rank in board.ranks(headline).items() if rank]
-    what = in_prose(headline.metric.label)
-    if not ranked:
-        if board.estimate(headline.metric, None, headline.slice).value is None:
-            return Finding(f"{total_outage(board)}There is no {what} to report: no answer could be scored.")
-        return Finding(f"{total_outage(board)}No provider is ranked on {what}: too many calls failed.")
-    best, score = ranked[0], score_text(board, headline, ranked[0])
-    if len(ranked) == 1:
-        alone = "" if len(board.providers) == 1 else ", and is the only provider that can be ranked"
-        return Finding(f"{best} scores {score} on {what}{alone}.")
-    if close := board.contenders(headline)[1:]:
-        return Finding(
-            f"Too close to call: {best} scores {score} on {what}, but is not clearly ahead of {listed(close)}."
-        )
-    return Finding(f"{best} leads on {what} with {score}, clearly ahead of {listed(ranked[1:])}.")
-
-
-def table(board: Board, headline: Headline, beside: Sequence[Metric] = ()) -> Table:
+def score_cell(board: Board, headline: Headline, provider: str) -> Cell:
+    """Give a provider's score with its bar, or else say why it has none."""
     metric, part = headline.metric, headline.slice
-    ungraded = bool(board.estimate(metric, None, part).ungraded)
-    running = (LATENCY_P50, LATENCY_P95, COST)
-    columns = [
-        Column("Rank", brief=True),
-        PROVIDER,
-        *(metric_column(each) for each in (metric, *beside)),
-        Column("n", "answers", brief=True),
-        Column("Errors"),
-        *([Column("Ungraded")] if ungraded else []),
-        *(metric_column(each, brief=True) for each in running),
-    ]
-    rows = []
-    for provider, rank in board.ranks(headline).items():
-        found = board.estimate(metric, provider, part)
-        questions = counted(found.questions, "question") if found.questions != found.answers else ""
-        rows.append(
-            [
-                Cell(str(rank), value=rank) if rank else Cell(DASH, "unranked"),
-                provider_cell(board, provider),
-                *_score_cells(board, (metric, *beside), provider, part),
-                count_cell(found.answers, board.link(provider, part), questions),
-                _errors_cell(board, provider, part),
-                *([count_cell(found.ungraded, board.link(provider, part, verdict="ungraded"))] if ungraded else []),
-                *(board.cell(each, provider, part) for each in running),
-            ]
-        )
-    caption = "Each score has its 95% interval. Rank is one plus the number of rivals that are clearly ahead."
-    return Table(caption, columns, rows)
+    cell = board.cell(replace(metric, sparse=False), provider, part)
+    if outage := board.outages.get(provider):
+        detail = f"in {outage.period}, {statuses.reason(board.set, outage)}"
+        if cell.value is not None:
+            detail += f"; last scored {cell.text} ({cell.detail}) in {board.standings[provider].period}"
+        return Cell("failed" if outage.status == "failed" else "mostly failed", detail, metric=metric.name, tone="bad")
+    if cell.value is None:
+        why = statuses.why_no_score(board.set, board.rows(provider, part), metric)
+        return Cell("no score", why, metric=metric.name, tone="warning")
+    return with_bar(cell, board.estimate(metric, provider, part), metric.limits[1], provider)
 
 
-def plain_table(
-    board: Board, metrics: Sequence[Metric], caption: str, part: str = "all", providers: Sequence[str | None] = ()
-) -> Table:
-    """Numbers that nobody is ranked by. n counts the answers behind the first of them."""
-    failed = bool(board.errors(None, part))
-    rows = []
-    for provider in providers or board.order:
-        found = board.estimate(metrics[0], provider, part)
-        rows.append(
-            [
-                provider_cell(board, provider) if provider else Cell("All"),
-                *_score_cells(board, metrics, provider, part),
-                count_cell(found.answers, board.link(provider, part)),
-                *([_errors_cell(board, provider, part)] if failed else []),
-            ]
-        )
-    columns = [metric_column(metric, brief=metric.unit in ("ms", "usd")) for metric in metrics]
-    return Table(caption, [PROVIDER, *columns, Column("n", "answers"), *([Column("Errors")] if failed else [])], rows)
+def with_bar(cell: Cell, found: Estimate, whole: float, provider: str = "") -> Cell:
+    if found.value is None:
+        return cell
+    low, high = (None if end is None else min(1, end / whole) for end in (found.low, found.high))
+    return replace(cell, bar=Bar(found.value / whole, low, high, provider))
 
 
 def points(board: Board, headline: Headline) -> list[Point]:
@@ -145,53 +136,53 @@ def points(board: Board, headline: Headline) -> list[Point]:
     return estimate_points(found, headline.metric)
 
 
-def chart(board: Board, headline: Headline) -> Iterator[Block]:
-    caption = f"{headline.label}, with the range in which it probably lies for questions like these."
-    if drawn := points(board, headline):
-        yield IntervalChart(caption, headline.label, headline.metric.unit, drawn)
+def _rank_cell(board: Board, provider: str, rank: int | None) -> Cell:
+    if rank:
+        return Cell(str(rank), value=rank)
+    return Cell(DASH, "too many errors" if provider not in board.outages and board.fails_too_often(provider) else "")
 
 
-def cautions(board: Board, headline: Headline | None) -> Iterator[Note]:
-    """What stands between the table and a conclusion."""
-    if headline and (failing := [provider for provider in board.providers if board.fails_too_often(provider)]):
-        counts = ((name, board.estimate(ERROR_RATE, name)) for name in failing)
-        text = ", ".join(f"{name} ({each.errors:,} of {each.answers:,})" for name, each in counts)
-        yield Note(f"No rank, as over {MOST_ERRORS:.0%} of their calls failed: {text}.", warning=True)
-    for provider, standing in board.standings.items():
-        errors = board.estimate(ERROR_RATE, provider)
-        flags = Counter(flag for row in standing.rows for flag in row.facts.get("flags", ()))
-        if flags[SHORTENED]:
-            yield Note(f"{provider} got a shortened question in {counted(flags[SHORTENED], 'call')}.", warning=True)
-        if flags[NO_OVERVIEW]:
-            yield Note(f"{provider} showed no overview in {flags[NO_OVERVIEW]:,} of {counted(errors.answers, 'call')}.")
-        if standing.unasked:
-            text = f"{provider} was not asked for {counted(standing.unasked, 'planned answer')}"
-            yield Note(f"{text}{statuses.missing_shards(standing)}.", warning=True)
-    yield from (Note(text, warning=True) for text in _about_periods(board))
-    if headline:
-        found = board.estimate(headline.metric, None, headline.slice)
-        if found.ungraded:
-            text = f"{counted(found.ungraded, 'answer')} could not be graded, and no score counts them."
-            yield Note(f"{text} Running or grading again adds what is missing.", warning=True)
-        if 0 < found.questions <= FEW_QUESTIONS and len(board.providers) > 1:
-            text = f"With only {counted(found.questions, 'question')}, a comparison will miss nearly any real gap."
-            yield Note(text, warning=True)
-    if board.set.withheld:
-        yield Note(board.set.withheld)
-    notes = {provider: board.set.provider(provider).note for provider in board.providers}
-    for note in filter(None, dict.fromkeys(notes.values())):
-        yield Note(f"{', '.join(provider for provider in notes if notes[provider] == note)}: {note}")
+def _without_repeated_causes(scores: dict[str, Cell]) -> dict[str, Cell]:
+    """One lost connection fails every provider alike. Its message is given for the first few."""
+    failed = [name for name, cell in scores.items() if cell.value is None]
+    for name in failed[MOST_CAUSES:]:
+        cause, _, rest = scores[name].detail.partition("; last scored")
+        same = next(each for each in failed if each == name or scores[each].detail.startswith(cause))
+        if same != name:
+            scores[name] = replace(scores[name], detail=f"like {same}" + (f"; last scored{rest}" if rest else ""))
+    return scores
 
 
-def _about_periods(board: Board) -> Iterator[str]:
-    doubtful = ((name, each) for name, each in board.standings.items() if each.status not in ("complete", "failed"))
-    for providers, period, what in statuses.described(board.set, doubtful):
-        yield f"The figures of {providers} are from {period}, which is {what}."
-    periods = list(dict.fromkeys(standing.period for standing in board.standings.values()))
-    if newer := list(statuses.left_out(board.set, newer=True)):
-        yield from newer
-    if len(periods) > 1:
-        dates = ", ".join(f"{provider} {standing.period}" for provider, standing in board.standings.items())
-        yield f"The providers were measured in different periods: {dates}."
-    elif newer:
-        yield f"The figures here are those of {periods[0]}."
+def _without_interval(board: Board, metric: Metric, provider: str, part: str) -> Cell:
+    """The page on speed and cost has the interval."""
+    cell, unknown = board.cell(metric, provider, part), board.estimate(metric, provider, part).unknown
+    return cell if cell.value is None else replace(cell, detail=f"{unknown:,} unknown" if unknown else "")
+
+
+def _plain_cell(board: Board, metric: Metric, provider: str | None, part: str) -> Cell:
+    if provider in board.outages and any(each.metric == metric for each in board.set.headlines):
+        return score_cell(board, Headline(metric, part), provider)
+    if metric is ERROR_RATE and provider and (outage := board.later_outage(provider)):
+        rate = board.in_period(outage.period).cell(ERROR_RATE, provider, part)
+        return replace(rate, detail=f"{rate.detail}; in {outage.period}")
+    return board.cell(metric, provider, part)
+
+
+def _counts(board: Board, metric: Metric, providers: Sequence[str | None], part: str) -> dict[Column, list[Cell]]:
+    found = {name: board.estimate(metric, name, part) for name in providers}
+
+    answers = [count_cell(each.answers, board.link(name, part, has=metric.name)) for name, each in found.items()]
+    columns = {Column("n", "answers"): answers}
+    if board.errors(None, part):
+        columns[ERRORS] = [errors_cell(board, name, part) for name in providers]
+    if any(each.ungraded for each in found.values()):
+        columns[Column("Ungraded")] = [
+            count_cell(each.ungraded, board.link(name, part, ungraded=metric.name)) for name, each in found.items()
+        ]
+    return columns
+
+
+def errors_cell(board: Board, provider: str | None, part: str) -> Cell:
+    if any(map(board.later_outage, [provider] if provider else board.providers)):  # No page has these answers.
+        return count_cell(board.errors(provider, part))
+    return count_cell(board.errors(provider, part), board.link(provider, part, verdict="error"))

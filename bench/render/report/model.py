@@ -1,11 +1,12 @@
 """What a report is made of. All text here is plain and final: writers escape it, and work nothing out."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bench.records import Json
-from bench.render.metric import FindSpans, Remark, Unit
+from bench.render.metric import FindSpans, Remark, Tone, Unit
 
 ALL = "All together"  # The row and the line that pool the providers.
 
@@ -13,6 +14,10 @@ ALL = "All together"  # The row and the line that pool the providers.
 @dataclass(frozen=True)
 class Finding:
     text: str
+    news: str = ""  # What changed or failed.
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.news}".strip()
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,29 @@ class Download:
     sheet: Sheet
 
 
+class Bar(NamedTuple):
+    """A value and its interval, each as a share of the bar's whole length."""
+
+    value: float
+    low: float | None
+    high: float | None
+    provider: str = ""  # Whose colour it has.
+
+
 @dataclass(frozen=True)
 class Cell:
     text: str
     detail: str = ""  # An interval, or why there is no value.
-    link: str = ""  # To the answers behind it, from the site's root.
+    link: str = ""  # To just the answers behind it, from the site's root.
     value: float | None = None  # To sort by.
     shade: float | None = None  # From 0 to 1, in a heat map.
     metric: str = ""  # That it is a value of.
+    basis: str = ""  # How many answers its link opens, where its text is not that count.
+    bar: Bar | None = None
+    spark: Sequence[float | None] = ()  # Its value in each period.
+    tone: Tone | None = None
+    tag: str = ""  # A word or two that qualify a name.
+    is_subject: bool = False  # Its row is the one that the report is about.
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,10 @@ class Column:
     names_row: bool = False
     brief: bool = False  # A terminal has no room for its details.
     metric: str = ""
+    has_bars: bool = False
+
+
+PROVIDER = Column("Provider", numeric=False, names_row=True)
 
 
 @dataclass(frozen=True)
@@ -68,6 +92,19 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     folded: str = ""  # Under these words it starts closed, for the few who want it.
+    chart: "IntervalChart | None" = None  # Its bars as a picture, for a format that cannot draw inside a table.
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    figure: Cell
+    notes: Sequence[Cell] = ()
+
+
+@dataclass(frozen=True)
+class Tiles:
+    tiles: Sequence[Tile]
 
 
 @dataclass(frozen=True)
@@ -146,20 +183,40 @@ class Sliders:
     weights: Mapping[str, Mapping[str, float]]  # By family, then by metric.
     labels: Mapping[str, str]
     sums: Mapping[str, Json]  # By provider.
+    unranked: Sequence[str]  # The providers that no weights can give a rank, as too many of their calls failed.
 
 
-Block = Finding | Note | Code | Download | Table | Chart | Sliders
+Block = Finding | Note | Code | Download | Table | Tiles | Chart | Sliders
+
+
+class Page(NamedTuple):
+    """One of a set's pages. It exists if some panel is on it."""
+
+    place: int  # Among the tabs.
+    id: str
+    title: str
+
+
+OVERVIEW = Page(0, "overview", "Overview")
+TRADE_OFFS = Page(50, "trade-offs", "Trade-offs")
+BREAKDOWN = Page(60, "breakdown", "Breakdown")
+COSTS = Page(70, "costs", "Speed and cost")
+JUDGE = Page(80, "judge", "Judge")
+HISTORY = Page(90, "history", "History")
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
     blocks: Sequence[Block]
-    page: str = "details"  # Its section's.
+    page: Page = BREAKDOWN  # Its section's.
+    is_half: bool = False  # It may stand beside another.
+    more: Page | None = None  # Where its subject goes on.
+    address: str = ""  # What its anchor is made of, where that must outlast a change of title.
 
     @property
-    def lead(self) -> bool:
-        return self.page == "overview"
+    def anchor(self) -> str:
+        return re.sub(r"\W+", "-", (self.address or self.title).lower()).strip("-")
 
 
 @dataclass(frozen=True)
@@ -172,6 +229,7 @@ class ShownSource:
 
 @dataclass(frozen=True)
 class ShownAnswer:
+    number: int  # Its place in the explorer's index.
     provider: str
     repeat: int
     outcomes: Sequence[str]
@@ -191,16 +249,26 @@ class Listed:
     text: str
     group: str
     references: Sequence[str]
-    slices: Sequence[str]
-    disputed: bool
-    outcomes: Sequence[tuple[str, tuple[str, ...]]]  # A provider, and the words for how one of its answers went.
+    size: int  # The number of its answers.
     answers: Callable[[], Iterator[ShownAnswer]] | None  # Read from disk when wanted. None: not shown in full.
+
+
+@dataclass(frozen=True)
+class Facet:
+    """One way to select answers, and the values that each answer has for it."""
+
+    name: str  # As an address has it.
+    label: str  # Empty where only links use it.
+    phrase: str  # A selection in words, with {} for the value.
+    words: Mapping[str, str]  # For the values that do not explain themselves.
+    values: Sequence[tuple[str, ...]]  # For each answer, question by question.
 
 
 @dataclass(frozen=True)
 class Explorer:
     providers: Sequence[str]
     questions: Sequence[Listed]
+    facets: Sequence[Facet]
     left_out: str
 
 
@@ -208,11 +276,32 @@ class Explorer:
 class Chapter:
     """One question set."""
 
-    title: str
+    title: str  # Its name.
     slug: str  # Fit for a file's name on any system, and unique in the report.
-    sections: Sequence[Panel]
+    heading: str
+    byline: str
+    notice: Note | None  # What every page that shows this set must say of it.
+    panels: Sequence[Panel]  # Page by page.
     method: Sequence[Panel]
     explorer: Callable[[], Explorer]  # Only a site wants it.
+
+    @property
+    def pages(self) -> list[Page]:
+        return list(dict.fromkeys(panel.page for panel in self.panels))
+
+    def on(self, page: Page) -> list[Panel]:
+        return [panel for panel in self.panels if panel.page == page]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a terminal shows after a run."""
+
+    findings: Sequence[str]
+    table: Table
+    needed: int  # The table's first columns. The others may be left out for want of room.
+    warnings: Sequence[str]
+    spend: str
 
 
 @dataclass(frozen=True)
@@ -230,11 +319,20 @@ class Alert:
 class Report:
     title: str
     notices: Sequence[Note]
-    providers: Sequence[str]  # Each keeps its colour and marker everywhere.
+    providers: Sequence[str]  # Best first. Each keeps its colour and marker everywhere.
     chapters: Sequence[Chapter]
+    index: Table  # A row for each set.
+    brief: Callable[[], Brief]
     glossary: Panel
     results: Sequence[dict[str, Json]]
     comparisons: Sequence[dict[str, Json]]
     history: Callable[[], Iterator[dict[str, Json]]]  # Only summary.json wants it.
     scores: Sheet
     alerts: Sequence[Alert] = ()
+
+
+def cells_in(block: Block) -> Iterator[Cell]:
+    if isinstance(block, Table):
+        yield from (cell for row in block.rows for cell in row)
+    elif isinstance(block, Tiles):
+        yield from (cell for tile in block.tiles for cell in (tile.figure, *tile.notes))

@@ -6,8 +6,7 @@ from bench.render.metric import RATE, Metric
 from bench.render.report import method
 from bench.render.report.aliases import Aliases
 from bench.render.report.board import Board
-from bench.render.report.leaderboard import PROVIDER
-from bench.render.report.model import Block, Cell, Column, Finding, Note, Panel, Table
+from bench.render.report.model import OVERVIEW, PROVIDER, Block, Cell, Column, Finding, Note, Panel, Table
 from bench.render.report.timeline import without_replays
 from bench.render.report.wording import counted, gap, in_prose, listed, percent, signed
 from bench.render.results import by_question
@@ -39,7 +38,7 @@ def section(baseline: Board, again: Board, aliases: Aliases) -> Panel:
         if changed := [trait for trait in method.TRAITS if before[trait] != after[trait]]:
             blocks.append(Note(f"The {listed(changed)} of {aliases.provider(name)} changed too.", warning=True))
     nothing = Finding("Nothing can be said: no question has a scored answer on both sides.")
-    return Panel("Is the change real?", [*blocks, LIMITS] if moves else [nothing], "overview")
+    return Panel("Is the change real?", [*blocks, LIMITS] if moves else [nothing], OVERVIEW)
 
 
 def _pairs(baseline: Board, again: Board, provider: str, metric: Metric) -> Pairs:

@@ -63,6 +63,11 @@ class Timeline:
         found = ((name, each) for name, own in history.items() for each in own if each.period == period)
         return {name: each for name, each in found if each.status == "complete" or period == self._board.set.chosen}
 
+    @property
+    def everyone(self) -> Who:
+        """The line of all together, or of the only provider that has one."""
+        return None if None in self.lines else self._board.order[0]
+
     def estimate(self, who: Who, reading: Reading, headline: Headline) -> Estimate:
         board = self._board.in_period(reading.period, () if who else list(reading.measured))
         return board.estimate(headline.metric, who, headline.slice)

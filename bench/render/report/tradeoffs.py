@@ -1,23 +1,27 @@
-"""From a leaderboard to a decision: at what price and speed, what would settle a close call, and which to ship."""
+"""From a leaderboard to a decision: at what price and speed, and what would settle a close call."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bench.render.metric import RATE, Headline, Metric
 from bench.render.operations import COST, LATENCY_P50, LATENCY_P95
 from bench.render.report import leaderboard
 from bench.render.report.board import Board
-from bench.render.report.model import Curve, Finding, LatencyChart, Note, Panel, Spot, TradeOffChart
-from bench.render.report.wording import counted, in_prose, listed, roughly
+from bench.render.report.model import Curve, LatencyChart, Note, Panel, Spot, TradeOffChart
+from bench.render.report.wording import counted, in_prose, listed, quantity, roughly
 from bench.render.results import by_question, question_means
 from bench.render.stats.power import questions_needed, variance
 
 MOST_STEPS = 50
+ALIKE = 0.1  # Two providers are alike if they are at most this share of the scale apart.
+MOST_QUESTIONS = 5000  # More than this is advice that nobody can take.
 
 
 def against_price(board: Board, headline: Headline) -> Iterator[Panel]:
-    if charts := [chart for price in (COST, LATENCY_P50) for chart in _trade_off(board, headline, price)]:
-        yield Panel(f"{headline.label} against cost and speed", charts)
+    for price, word, address in ((COST, "cost", "against cost and speed"), (LATENCY_P50, "speed", "against speed")):
+        for chart in _trade_off(board, headline, price):
+            title = f"{headline.label} against {word}"
+            yield Panel(title, [chart], is_half=True, address=f"{headline.label} {address}")
 
 
 def _trade_off(board: Board, headline: Headline, price: Metric) -> Iterator[TradeOffChart]:
@@ -28,7 +32,7 @@ def _trade_off(board: Board, headline: Headline, price: Metric) -> Iterator[Trad
     ]
     if len(priced) < 2 or not any(paid for _, paid in priced):
         return
-    ranked = [(point.value, -paid) for point, paid in priced if not board.fails_too_often(point.label)]
+    ranked = [(point.value, -paid) for point, paid in priced if board.can_rank(point.label)]
 
     def unbeaten(own: tuple[float, float]) -> bool:
         return own in ranked and not any(other != own and other[0] >= own[0] and other[1] >= own[1] for other in ranked)
@@ -54,54 +58,21 @@ def latency_chart(board: Board) -> Iterator[LatencyChart]:
         yield LatencyChart(f"{caption} Not drawn: {counted(timeouts, 'timeout')}." if timeouts else caption, curves)
 
 
-def to_settle(board: Board, headline: Headline) -> Iterator[Note]:
+def close_call(board: Board, headline: Headline) -> Iterator[Note]:
+    """Say how far apart the two best may be, and what would part them if that is within reach."""
     best, *close = board.contenders(headline) or [""]
-    if not close:
+    pair = next((each for each in board.comparisons(headline) if {each.a, each.b} == {best, *close[:1]}), None)
+    if pair is None or pair.difference is None or pair.low is None or pair.high is None:
         return
-    ours, theirs = (question_means(board.rows(name, headline.slice), headline.metric) for name in (best, close[0]))
-    differences = [value - theirs[question] for question, value in ours.items() if question in theirs]
-    if len(differences) < 2:
-        return
-    gap, tests = abs(math.fsum(differences)) / len(differences), len(board.comparisons(headline))
-    needed = questions_needed(gap, variance(differences), tests, padded=headline.metric.estimator is RATE)
-    if needed is None:
-        yield Note(
-            f"{best} and {close[0]} are level so far, so there is no telling how many more questions would part them."
-        )
-    else:
-        more = roughly(max(1, needed - len(differences)))
-        yield Note(
-            f"If the gap between {best} and {close[0]} is as it looks, about {more} more questions would settle it."
-        )
-
-
-def which_to_ship(board: Board, headline: Headline, beside: Sequence[Metric] = ()) -> Iterator[Panel]:
-    contenders = board.contenders(headline)
-    choices = [
-        choice
-        for price in ((COST, "cheapest"), (LATENCY_P50, "fastest"))
-        if (choice := _best_on(board, contenders, *price))
-    ]
-    if len(board.providers) == 1 or not choices:
-        return
-    if len(contenders) == 1:
-        finding = Finding(f"{_dated(board, contenders[0])}: every rival is clearly worse, or has no rank.")
-    else:
-        finding = Finding(f"Of the providers that are not clearly worse than the best, {' and '.join(choices)}.")
-    caption = "Not clearly worse does not mean as good: with few questions, nobody is. Costs are the provider's alone."
-    table = leaderboard.plain_table(board, [headline.metric, *beside, COST, LATENCY_P50], caption)
-    yield Panel("Which should I ship?", [finding, table])
-
-
-def _best_on(board: Board, contenders: Sequence[str], price: Metric, word: str) -> str | None:
-    known = {name: value for name in contenders if (value := board.estimate(price, name).value) is not None}
-    if not known:
-        return None
-    name = min(known, key=known.__getitem__)
-    among = "" if len(known) == len(contenders) else " where that is known"
-    figure = board.cell(price, name).text + (" per 1,000" if price is COST else "")
-    return f"{_dated(board, name)} is the {word}{among} ({figure})"
-
-
-def _dated(board: Board, provider: str) -> str:
-    return f"{provider} ({date})" if (date := board.as_of(provider)) else provider
+    metric, reach = headline.metric, max(-pair.low, pair.high)
+    size = counted(math.ceil(reach * 100), "point") if metric.unit == "rate" else quantity(reach, metric.unit)
+    are_alike = reach <= ALIKE * metric.limits[1]
+    text = f"{best} and {close[0]} " + (f"are alike within {size}." if are_alike else f"may be up to {size} apart.")
+    ours, theirs = (question_means(board.rows(name, headline.slice), metric) for name in (best, close[0]))
+    spread = variance([value - theirs[question] for question, value in ours.items() if question in theirs])
+    tests = len(board.comparisons(headline))
+    needed = questions_needed(abs(pair.difference), spread, tests, padded=metric.estimator is RATE)
+    if needed and needed <= (2 * pair.questions if are_alike else MOST_QUESTIONS):
+        more = roughly(max(1, needed - pair.questions))
+        text += f" If the gap is as it looks, about {more} more questions would settle it."
+    yield Note(text)

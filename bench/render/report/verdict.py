@@ -97,7 +97,7 @@ def in_full(gate: Gate) -> Panel:
     if rows:
         blocks.append(Table(caption, _columns("p", "Questions"), rows))
     blocks += [Note(text, warning=True) for text in (*cautions(gate), *left_out(gate))]
-    return Panel(outcome(gate) or "From the first run to the second", [*blocks, *_flips(gate.found)], "overview")
+    return Panel(outcome(gate) or "From the first run to the second", [*blocks, *_flips(gate.found)])
 
 
 def summary(gate: Gate) -> str:

@@ -8,6 +8,7 @@ from bench.files.runs.charges import Bills
 from bench.render.metric import Unit
 
 DASH = "–"
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
@@ -42,16 +43,21 @@ def dollars(usd: float) -> str:
 
 
 def interval(low: float | None, high: float | None, unit: Unit, questions: int = 0) -> str:
-    ends = [None if end is None else quantity(end, unit, questions) for end in (low, high)]
+    ends = [None if end is None else _end(end, unit, questions) for end in (low, high)]
     match ends:
         case [str(lower), str(upper)]:
-            suffix = upper.lstrip("0123456789.,<>$")
+            suffix = upper.lstrip("0123456789.,$")
             return "" if lower == upper else f"{lower.removesuffix(suffix)}{DASH}{upper}"
         case [str(lower), None]:
             return f"at least {lower}"
         case [None, str(upper)]:
             return f"at most {upper}"
     return "no interval"
+
+
+def _end(value: float, unit: Unit, questions: int) -> str:
+    """Unlike a value, an interval's end may be rounded to 0% or 100%: that only widens it."""
+    return f"{value * 100:.{_decimals(questions)}f}%" if unit == "rate" else quantity(value, unit)
 
 
 def signed(difference: float, unit: Unit, questions: int = 0) -> str:
@@ -76,6 +82,10 @@ def day(period: str, *, year: bool = False) -> str:
     return f"{int(date[3])} {month} {date[1]}" if year else f"{int(date[3])} {month[:3]}"
 
 
+def when(period: str) -> str:
+    return f"in {period}" if day(period) == period else f"on {day(period)}"
+
+
 def in_prose(label: str) -> str:
     """In lower case, unless it is a name such as F1 or BERTScore."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label
@@ -94,6 +104,12 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 4) -> str:
     names = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def ordinal(number: int) -> str:
+    if number <= len(ORDINALS):
+        return ORDINALS[number - 1]
+    return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
 def _decimals(questions: int) -> int:

@@ -1,4 +1,4 @@
-"""summary.json and scores.csv."""
+"""Data as files: summary.json, spreadsheets and scripts."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +21,11 @@ def _summary(report: Report) -> str:
     lists = {"results": report.results, "comparisons": report.comparisons, "history": report.history()}
     parts = [f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for name, entries in lists.items()]
     return f'{{"format": {FORMAT},\n' + ",\n".join(parts) + "}\n"
+
+
+def script(target: str, data: Json) -> str:
+    """Give data as a script, which a page on disk may load where it may not fetch."""
+    return f"{target} = {json.dumps(data, separators=(',', ':'))};\n"
 
 
 def spreadsheet(columns: Sequence[str], rows: Iterable[Sequence[Json]]) -> Iterator[str]:

@@ -1,55 +1,50 @@
-"""The pages of a set's answers, and the index through which the script searches all of them."""
+"""The pages of a set's answers, and the index through which the script filters all of them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from itertools import accumulate, chain
+from typing import Any, TypeVar
 
 from jinja2 import Environment
 from markupsafe import Markup
 
 from bench.files.output import File
 from bench.records import Json
-from bench.render.report.model import Chapter, Explorer
-from bench.text.visible import filter_value
+from bench.render.report.model import Chapter, Explorer, Facet
+from bench.render.writers.data import script
+from bench.text.visible import filter_value, visible_text
 
 T = TypeVar("T")
 
 PAGE_QUESTIONS = 25
 PAGE_BYTES = 600_000
+LAST_CHARS = 140  # Of a long answer, which are shown while it is folded.
 
 
 def files(templates: Environment, chapter: Chapter) -> Iterator[File]:
     explorer = chapter.explorer()
-    pages = list(_batches(_articles(templates, explorer), PAGE_QUESTIONS)) or [[]]
-    pages_of = defaultdict(list)
+    templates.filters["last_words"] = _last_words
+    pages = list(batches(_articles(templates, explorer), PAGE_QUESTIONS)) or [[]]
     for number, page in enumerate(pages, 1):
-        for question, _ in page:
-            pages_of[question].append(number)
-        html = templates.get_template("answers.html").render(
+        articles = [article for _, article in page]
+        html = templates.get_template("explorer.html").render(
             root="../",
-            page=chapter.slug,
             chapter=chapter,
-            explorer=explorer,
-            articles=[article for _, article in page],
+            tab="Answers",
+            title=f"Answers, page {number}",
+            left_out=explorer.left_out,
+            articles=articles,
             number=number,
             pages=len(pages),
         )
         yield f"answers/{chapter.slug}-{number}.html", [html]
-    index = json.dumps(_index(explorer, pages_of), separators=(",", ":")).replace("<", "\\u003c")
-    yield f"answers/{chapter.slug}.js", [f"const askbenchIndex = {index};\n"]
+        if len(pages) > 1:
+            yield f"answers/{chapter.slug}-{number}.js", [script(f"askbenchPages[{number}]", "".join(articles))]
+    yield f"answers/{chapter.slug}.js", [script("const askbenchIndex", _index(explorer, pages_by_question(pages)))]
 
 
-def _articles(templates: Environment, explorer: Explorer) -> Iterator[tuple[int, Markup]]:
-    """Render each question's answers, split into several articles if they would not fit one page."""
-    card, article = templates.get_template("answer.html"), templates.get_template("question.html")
-    for question in explorer.questions:
-        cards = ((None, Markup(card.render(answer=each))) for each in (question.answers() if question.answers else ()))
-        for batch in _batches(cards):
-            yield question.number, Markup(article.render(question=question, cards=[html for _, html in batch]))
-
-
-def _batches(items: Iterable[tuple[T, Markup]], most: int | None = None) -> Iterator[list[tuple[T, Markup]]]:
+def batches(items: Iterable[tuple[T, Markup]], most: int | None = None) -> Iterator[list[tuple[T, Markup]]]:
+    """Group these so that none but a lone item outgrows a page."""
     batch: list[tuple[T, Markup]] = []
     size = 0
     for item in items:
@@ -63,25 +58,53 @@ def _batches(items: Iterable[tuple[T, Markup]], most: int | None = None) -> Iter
         yield batch
 
 
-def _index(explorer: Explorer, pages_of: Mapping[int, Sequence[int]]) -> Json:
-    """Build the search index. Slices and outcomes are few, so each is listed once and referred to by position."""
-    slices: dict[tuple[str, ...], int] = {}
-    outcomes: dict[tuple[str, tuple[str, ...]], int] = {}
+def pages_by_question(pages: Sequence[Sequence[tuple[int, Markup]]]) -> Mapping[int, list[int]]:
+    found = defaultdict(list)
+    for number, page in enumerate(pages, 1):
+        for question in dict(page):
+            found[question].append(number)
+    return found
+
+
+def _articles(templates: Environment, explorer: Explorer) -> Iterator[tuple[int, Markup]]:
+    """Render each question, as several articles if its answers would not fit one page."""
+    macros: Any = templates.get_template("cards.html").module
+    for question in explorer.questions:
+        answers = list(question.answers()) if question.answers else []
+        has_repeats = any(each.repeat > 1 for each in answers)
+        parts = list(batches((each.provider, macros.answer(each, has_repeats)) for each in answers))
+        for part in parts:
+            # Every provider has a column, so that it stands in the same place under each question.
+            columns: dict[str, list[Markup]] = {name: [] for name in explorer.providers if len(parts) == 1}
+            for provider, card in part:
+                columns.setdefault(provider, []).append(card)
+            yield question.number, macros.question(question, columns)
+
+
+def _last_words(answer: str) -> str:
+    end = " ".join(visible_text(answer[-4 * LAST_CHARS :]).split())[-LAST_CHARS:]
+    return end.partition(" ")[2] or end
+
+
+def _index(explorer: Explorer, pages_of: Mapping[int, list[int]]) -> Json:
+    firsts = accumulate((question.size for question in explorer.questions), initial=0)
     questions = [
-        [
-            question.number,
-            pages_of.get(question.number, []),
-            question.text,
-            " or ".join(question.references),
-            slices.setdefault(tuple(question.slices), len(slices)),
-            int(question.disputed),
-            [outcomes.setdefault(each, len(outcomes)) for each in question.outcomes],
-        ]
-        for question in explorer.questions
+        [each.number, pages_of[each.number], each.id, each.text, " or ".join(each.references), first, each.size]
+        for each, first in zip(explorer.questions, firsts, strict=False)
     ]
+    return {"questions": questions, "facets": list(map(_packed, explorer.facets))}
+
+
+def _packed(facet: Facet) -> Json:
+    """List each value once, and each set of values once. An answer is then the position of its set."""
+    sets = {own: at for at, own in enumerate(dict.fromkeys(facet.values))}
+    values = {value: at for at, value in enumerate(sorted(set(chain.from_iterable(sets))))}
     return {
-        "providers": [filter_value(provider) for provider in explorer.providers],
-        "slices": [[filter_value(name) for name in names] for names in slices],
-        "outcomes": [(filter_value(provider), [filter_value(word) for word in words]) for provider, words in outcomes],
-        "questions": questions,
+        "name": facet.name,
+        "label": facet.label,
+        "phrase": facet.phrase,
+        "words": {filter_value(value): words for value, words in facet.words.items()},
+        "values": list(map(filter_value, values)),
+        "sets": [[values[value] for value in own] for own in sets],
+        "answers": [sets[own] for own in facet.values],
     }

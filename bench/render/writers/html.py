@@ -1,123 +1,144 @@
-"""The site: an overview, each set's details and answers, and the method. Or, without the answers, one file."""
+"""The site: each set's overview, subjects and answers, and the method. Or, without the answers, one file."""
 
-import itertools
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2 import Environment
 from markupsafe import Markup
 
-from bench.errors import UserError
-from bench.files import bundled
 from bench.files.output import File
-from bench.files.text import read_text
-from bench.render.report.model import Block, Chart, Report
-from bench.render.writers import explorer_pages
-from bench.render.writers.answer_html import answer_html, is_link
+from bench.render.report.model import OVERVIEW, Block, Chapter, Column, Download, Page, Report, Sliders, Table
+from bench.render.writers import classic, explorer_pages, plain, templating
 from bench.render.writers.charts import Charts
-from bench.render.writers.svg import inline
-from bench.text.visible import filter_value, printable, without_controls
+from bench.render.writers.data import script, spreadsheet
+from bench.text.visible import filter_value
 
-OVERVIEW_BYTES = 280_000
-ASSETS = ("style.css", "site.js")
+LAYOUT = "site"
+ASSETS = ("site.css", "tables.js", "explorer.js", "sliders.js")
+CHARS_PER_COLUMN = 9
+SPARK_WIDTH, SPARK_HEIGHT = 80, 26
 
 
 def files(report: Report, charts: Charts, overrides: Path | None, *, downloads: bool) -> Iterator[File]:
-    with _templates(report, charts, overrides) as templates:
-        templates.globals |= {"downloads": downloads}
-        yield from _overview(templates, report)
-        yield "method.html", [templates.get_template("method.html").render(page="method.html")]
+    folders = templating.folders(LAYOUT, overrides)
+    if overrides and classic.is_wanted(overrides):
+        yield from classic.files(report, charts, overrides, downloads=downloads)
+        return
+    with _templates(report, charts, folders) as templates:
+        only = _only_chapter(report)
+        if only:
+            yield "index.html", [_page(templates, report, only, OVERVIEW)]
+        else:
+            moved = {id: page for chapter in report.chapters for id, page in _anchors(report, chapter).items()}
+            yield "index.html", [templates.get_template("sets.html").render(tab="All sets", moved=moved)]
         for chapter in report.chapters:
+            for page in chapter.pages:
+                yield _file_name(chapter, page), [_page(templates, report, chapter, page)]
             yield from explorer_pages.files(templates, chapter)
-    yield from ((name, [_asset(name, overrides)]) for name in ASSETS)
+            yield from _attachments(chapter)
+        about = templates.get_template("about.html")
+        yield "method.html", [about.render(chapter=only, title="Method", tab="Method", downloads=downloads)]
+    yield from ((name, [templating.asset(name, folders)]) for name in ASSETS)
     yield ".nojekyll", []
 
 
 def one_file(report: Report, charts: Charts, overrides: Path | None) -> str:
-    with _templates(report, charts, overrides) as templates:
+    folders = templating.folders(LAYOUT, overrides)
+    if overrides and classic.is_wanted(overrides):
+        return classic.one_file(report, charts, overrides)
+    with _templates(report, charts, folders) as templates:
         templates.globals |= {"linked": False}
-        return templates.get_template("standalone.html").render(style=Markup(_asset("style.css", overrides)))
+        style = Markup(templating.asset("site.css", folders))
+        return templates.get_template("one_file.html").render(chapter=_only_chapter(report), style=style)
 
 
 def fragment(blocks: Sequence[Block]) -> str:
     """For a notebook, which has its own styles and cannot follow the site's links."""
-    environment = Environment(
-        loader=FileSystemLoader(_folders(None)), autoescape=True, trim_blocks=True, finalize=_shown
+    with templating.environment(templating.folders(LAYOUT, None), Charts([])) as templates:
+        return templates.get_template("notebook.html").render(blocks=plain.blocks(blocks))
+
+
+def _only_chapter(report: Report) -> Chapter | None:
+    return report.chapters[0] if len(report.chapters) == 1 else None
+
+
+def _page(templates: Environment, report: Report, chapter: Chapter, page: Page) -> str:
+    has_sliders = any(isinstance(block, Sliders) for panel in chapter.on(page) for block in panel.blocks)
+    here = _address(report, chapter, page)
+    return templates.get_template("page.html").render(
+        chapter=chapter,
+        page=page,
+        tab=page.title,
+        title="" if page == OVERVIEW else page.title,
+        moved={id: to for id, to in _anchors(report, chapter).items() if to != here and page == OVERVIEW},
+        sums_file=_sums_file(chapter) if has_sliders else "",
     )
-    return environment.get_template("notebook.html").render(blocks=[(type(each).__name__, each) for each in blocks])
 
 
-def _overview(templates: Environment, report: Report) -> Iterator[File]:
-    """As much as stays light enough to load at once. The rest goes to a page for each set."""
-    for extent in ["everything", "leads", "tables"] if len(report.chapters) == 1 else ["leads", "tables"]:
-        html = templates.get_template("index.html").render(page="index.html", extent=extent)
-        if len(html.encode(errors="replace")) <= OVERVIEW_BYTES:
-            break
-    yield "index.html", [html]
-    for chapter in report.chapters if extent != "everything" else ():
-        yield f"set-{chapter.slug}.html", [templates.get_template("set.html").render(page="", chapter=chapter)]
+def _attachments(chapter: Chapter) -> Iterator[File]:
+    for block in (block for panel in (*chapter.panels, *chapter.method) for block in panel.blocks):
+        if isinstance(block, Download):
+            yield block.name, spreadsheet(block.sheet.columns, block.sheet.rows())
+        elif isinstance(block, Sliders):
+            sums = {filter_value(name): each for name, each in block.sums.items()}
+            data = {"weights": block.weights, "sums": sums, "unranked": list(map(filter_value, block.unranked))}
+            yield _sums_file(chapter), [script("const askbenchSums", data)]
 
 
-def _folders(overrides: Path | None) -> list[Path]:
-    if overrides and not overrides.is_dir():
-        raise UserError(f"--templates needs a folder, and {overrides} is none.")
-    return [*filter(None, [overrides]), bundled("templates") / "site"]
+def _file_name(chapter: Chapter, page: Page) -> str:
+    return f"set-{chapter.slug}.html" if page == OVERVIEW else f"set-{chapter.slug}-{page.id}.html"
 
 
-def _asset(name: str, overrides: Path | None) -> str:
-    return read_text(next(folder / name for folder in _folders(overrides) if (folder / name).is_file()))
+def _sums_file(chapter: Chapter) -> str:
+    return f"set-{chapter.slug}-sums.js"
 
 
-def _filter_link(link: str) -> str:
-    """A link to the answers, with each name in it as the filters know it."""
-    page, _, state = link.partition("#")
-    return (
-        f"{page}#{urlencode({name: filter_value(value) for name, value in parse_qsl(state)})}" if "%" in state else link
-    )
+def _address(report: Report, chapter: Chapter, page: Page) -> str:
+    return "index.html" if page == OVERVIEW and _only_chapter(report) else _file_name(chapter, page)
+
+
+def _anchors(report: Report, chapter: Chapter) -> dict[str, str]:
+    """Say which page has each panel, for the links that name a panel and not its page."""
+    panels = {f"{chapter.slug}-{panel.anchor}": _address(report, chapter, panel.page) for panel in chapter.panels}
+    return {chapter.slug: _address(report, chapter, OVERVIEW), **panels}
+
+
+def _tabs(report: Report, chapter: Chapter | None) -> list[tuple[str, str]]:
+    if chapter is None:
+        return [("All sets", "index.html"), ("Method", "method.html")]
+    method = "method.html" if _only_chapter(report) else f"method.html#{chapter.slug}"
+    pages = [(page.title, _address(report, chapter, page)) for page in chapter.pages]
+    return [*pages, ("Answers", f"answers/{chapter.slug}-1.html"), ("Method", method)]
+
+
+def _column_class(column: Column) -> Markup:
+    return Markup(' class="bars"' if column.has_bars else ' class="number"' if column.numeric else "")
+
+
+def _breadth(table: Table) -> int:
+    """Estimate a table's least width, in columns of numbers, so that print can scale it to the paper."""
+    words = (word for row in table.rows for cell in row for word in cell.text.split())
+    return len(table.columns) + max(map(len, words), default=0) // CHARS_PER_COLUMN
+
+
+def _spark_path(values: Sequence[float | None]) -> str:
+    """Draw a line that breaks where a value is missing. Its scale is never so fine that noise looks like a swing."""
+    known = [value for value in values if value is not None]
+    middle, span = (min(known) + max(known)) / 2, max(max(known) - min(known), max(known) / 3, 1e-9)
+    steps = []
+    for at, value in enumerate(values):
+        if value is not None:
+            x, y = 2 + SPARK_WIDTH * at / (len(values) - 1), 2 + SPARK_HEIGHT * (0.5 - (value - middle) / span)
+            steps.append(f"L{x:.0f} {y:.0f}" if at and values[at - 1] is not None else f"M{x:.0f} {y:.0f}h0")
+    return "".join(steps)
 
 
 @contextmanager
-def _templates(report: Report, charts: Charts, overrides: Path | None) -> Iterator[Environment]:
-    templates = Environment(
-        loader=FileSystemLoader(_folders(overrides)),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        finalize=_shown,
-    )
-    numbers = itertools.count(1)
-
-    def chart_svg(chart: Chart) -> Markup:
-        return Markup(inline(charts.svg(chart), printable(chart.caption), f"c{next(numbers)}"))
-
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.globals |= {"report": report, "root": "", "linked": True}
-    templates.filters |= {
-        "answer_html": answer_html,
-        "chart_svg": chart_svg,
-        "filter_value": filter_value,
-        "filter_link": _filter_link,
-        "by_filter_value": lambda by_name: {filter_value(name): value for name, value in by_name.items()},
-        "kind": lambda block: "Chart" if isinstance(block, Chart) else type(block).__name__,
-        "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
-    }
-    templates.tests["link"] = is_link
-    try:
+def _templates(report: Report, charts: Charts, folders: Sequence[Path]) -> Iterator[Environment]:
+    with templating.environment(folders, charts) as templates:
+        templates.globals |= {"report": report, "chapter": None, "title": "", "moved": {}}
+        templates.globals |= {"tabs": partial(_tabs, report), "page_address": partial(_address, report)}
+        templates.filters |= {"breadth": _breadth, "column_class": _column_class, "spark_path": _spark_path}
         yield templates
-    except UserError:
-        raise
-    except Exception as error:  # A template is a program, and can fail in any way.
-        if not overrides:
-            raise
-        cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
-        place = f"{getattr(error, 'filename', None) or overrides}:{getattr(error, 'lineno', '')}".rstrip(":")
-        raise UserError(f"{place}: a template is broken ({cause}). Mend it, or remove it.") from None
-
-
-def _shown(value: object) -> object:
-    return without_controls(value) if type(value) is str else value

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from bench.files.output import File
-from bench.render.report.model import Block, Cell, Chart, Code, Finding, Note, Panel, Report, Table
+from bench.render.report.model import Block, Chart, Code, Finding, Note, Panel, Report, Table
+from bench.render.writers import plain
 from bench.render.writers.charts import Charts
 from bench.render.writers.svg import standalone
 from bench.text.visible import printable, without_controls
@@ -18,7 +19,7 @@ _MENTION = re.compile(r"(?<![\w`])@[A-Za-z0-9][A-Za-z0-9-]*+")  # In a pull requ
 def files(report: Report, charts: Charts) -> Iterator[File]:
     names = {}
     for chapter in report.chapters:
-        blocks = (block for section in chapter.sections for block in section.blocks)
+        blocks = (block for panel in chapter.panels for block in plain.blocks(panel.blocks))
         for number, chart in enumerate((block for block in blocks if isinstance(block, Chart)), 1):
             names[id(chart)] = f"charts/{chapter.slug}-{number}.svg"
             yield names[id(chart)], [standalone(charts.svg(chart), printable(chart.caption))]
@@ -32,8 +33,10 @@ def text(report: Report, chart_files: dict[int, str]) -> str:
 
     parts = [f"# {escaped(report.title)}", *(_block(notice, {}) for notice in report.notices)]
     for chapter in report.chapters:
-        parts.append(f"## {escaped(chapter.title)}")
-        parts += [part for each in (*chapter.sections, *chapter.method) for part in section(3, each)]
+        notes = [Note(chapter.byline), *([chapter.notice] if chapter.notice else [])]
+        heading = "" if chapter.title == report.title and len(report.chapters) == 1 else f"## {escaped(chapter.title)}"
+        parts += [heading, *(_block(note, {}) for note in notes)]
+        parts += [part for each in (*chapter.panels, *chapter.method) for part in section(3, each)]
     parts += section(2, report.glossary)
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -43,7 +46,8 @@ def section_text(section: Panel) -> str:
 
 
 def _section(level: int, section: Panel, chart_files: dict[int, str]) -> list[str]:
-    return [f"{'#' * level} {escaped(section.title)}", *(_block(block, chart_files) for block in section.blocks)]
+    blocks = (_block(block, chart_files) for block in plain.blocks(section.blocks))
+    return [f"{'#' * level} {escaped(section.title)}", *shown] if (shown := list(filter(None, blocks))) else []
 
 
 def escaped(text: str) -> str:
@@ -58,6 +62,10 @@ def _block(block: Block, chart_files: dict[int, str]) -> str:
         case Note():
             paragraph = re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", escaped(block.text))  # Not a list.
             return f"> {paragraph}" if block.warning else paragraph
+        case Code() if block.folded:
+            return (
+                f"<details><summary>{escaped(block.folded)}</summary>\n\n{_block(Code(block.text), {})}\n\n</details>"
+            )
         case Code():
             return "\n".join(f"    {line}" for line in without_controls(block.text).splitlines())
         case Table() if block.folded:
@@ -73,10 +81,6 @@ def _table(table: Table) -> str:
     lines = [
         [escaped(column.label) for column in table.columns],
         ["--:" if column.numeric else ":--" for column in table.columns],
-        *([_cell(cell) for cell in row] for row in table.rows),
+        *([escaped(plain.text(cell)) for cell in row] for row in table.rows),
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + f"\n\n{escaped(table.caption)}"
-
-
-def _cell(cell: Cell) -> str:
-    return escaped(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)

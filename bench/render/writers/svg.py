@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from matplotlib.transforms import Transform
 
 # matplotlib rejects var(), so charts are drawn in the light theme's colours, which are then made fallbacks.
-INK, MUTED, RULE, PAPER = "#1f2328", "#59636e", "#d1d9e0", "#fffffe"
+INK, MUTED, RULE, PAPER = "#16202c", "#5b6675", "#e3e7ec", "#fffffe"
 THEMED = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper"}
 FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 FONT_SIZE = 12
-WIDTH = 640
+WIDE, NARROW = 520, 300  # The inside of a card that takes half a page, and of one on a phone.
 
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "askbench", "text.parse_math": False, "font.size": FONT_SIZE}
 HALO = f"paint-order: stroke; stroke: {PAPER}; stroke-width: 4; stroke-linejoin: round"
@@ -42,6 +42,7 @@ class Line:
 class Area:
     outline: Sequence[XY]
     colour: str
+    opacity: float
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ Shape = Line | Area | Marks | Text
 @dataclass(frozen=True)
 class Drawing:
     height: float
-    shapes: Sequence[Shape]
+    shapes: Sequence[Shape]  # Areas are drawn first and text last. Lines and marks are drawn in this order.
+    width: int = WIDE
 
 
 def drawn(drawing: Drawing) -> str:
@@ -78,16 +80,16 @@ def drawn(drawing: Drawing) -> str:
     from matplotlib.figure import Figure
     from matplotlib.transforms import Affine2D
 
-    height, out = round(drawing.height), io.StringIO()
+    width, height, out = drawing.width, round(drawing.height), io.StringIO()
     # The warnings are about missing glyphs, but the browser draws the text in its own fonts.
     # matplotlib's style is global too, so it is changed inside the lock that `ignoring_warnings` holds.
     with ignoring_warnings(), style.context(["default", STYLE]):
-        figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
+        figure = Figure(figsize=(width / 72, height / 72), dpi=72, frameon=False)
         from_top = Affine2D().scale(1, -1).translate(0, height)
-        for shape in drawing.shapes:
+        for shape in _in_drawing_order(drawing.shapes):
             figure.add_artist(_artist(shape, from_top))
         figure.savefig(out, format="svg")
-    size = f'width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}"'
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-size="{FONT_SIZE}">{_compact(out.getvalue())}</svg>'
 
 
@@ -112,6 +114,15 @@ def _labelled(svg: str, label: str) -> str:
     return svg.replace("<svg", f'<svg role="img" aria-label="{escape(label)}" font-family="{FONTS}"', 1)
 
 
+def _in_drawing_order(shapes: Sequence[Shape]) -> list[Shape]:
+    """Drop empty marks, and bring texts of one style together so that the style is written once."""
+    texts = [shape for shape in shapes if isinstance(shape, Text)]
+    others = [
+        shape for shape in shapes if isinstance(shape, Line | Area) or (isinstance(shape, Marks) and shape.places)
+    ]
+    return [*others, *sorted(texts, key=lambda text: (text.colour, text.align, text.bold, text.halo))]
+
+
 def _artist(shape: Shape, transform: "Transform") -> "Artist":
     from matplotlib import lines, patches, text
 
@@ -123,9 +134,9 @@ def _artist(shape: Shape, transform: "Transform") -> "Artist":
             artist = lines.Line2D(*_columns(places), color=shape.colour, linewidth=shape.width, alpha=shape.opacity)
             artist.set(linestyle=(0, (3, 2)) if shape.dashed else "-", solid_capstyle="butt", zorder=1)
         case Area():
-            artist = patches.Polygon(shape.outline, facecolor=shape.colour, alpha=0.2, zorder=0)
+            artist = patches.Polygon(shape.outline, facecolor=shape.colour, alpha=shape.opacity, zorder=0)
         case Marks():
-            artist = lines.Line2D(*_columns(shape.places), color=shape.colour, linestyle="", zorder=2)
+            artist = lines.Line2D(*_columns(shape.places), color=shape.colour, linestyle="", zorder=1)
             artist.set(marker=shape.marker, markersize=shape.size, markerfacecolor=shape.fill or shape.colour)
         case Text():
             baseline = shape.y + FONT_SIZE / 3

@@ -1,4 +1,4 @@
-"""The report's first screen, in a terminal."""
+"""Blocks in a terminal of any width."""
 
 import io
 from collections.abc import Iterable
@@ -8,16 +8,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from bench.render.report.model import Block, Cell, Code, Column, Finding, Note, Report, Table
+from bench.render.report.model import Block, Cell, Code, Column, Finding, Note, Table
+from bench.render.writers import plain
 from bench.text.visible import printable
-
-
-def print_report(report: Report, console: Console) -> None:
-    for chapter in report.chapters:
-        for section in (section for section in chapter.sections if section.lead):
-            console.print()
-            console.print(Text(printable(f"{chapter.title}: {section.title}"), style="bold underline"))
-            print_blocks(section.blocks, console)
 
 
 def as_text(blocks: Iterable[Block]) -> str:
@@ -29,7 +22,7 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:
-    for block in blocks:
+    for block in plain.blocks(blocks):
         match block:
             case Finding():
                 console.print(Text(printable(block.text), style="bold"))
@@ -52,6 +45,6 @@ def _table(table: Table) -> RichTable:
 
 def _cell(cell: Cell, column: Column) -> Text:
     text = Text(printable(cell.text))
-    if cell.detail and (not column.brief or cell.value is None):
-        text.append(f" ({printable(cell.detail)})", style="dim")
+    if plain.detail(cell) and (not column.brief or cell.value is None):
+        text.append(f" ({printable(plain.detail(cell))})", style="dim")
     return text

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 from bench.errors import UserError
@@ -17,6 +18,8 @@ from bench.run.transport.faults import Fault, Kind
 from bench.text.words import passages, terms, words
 
 LOCAL = Vendor("local", generation=0, parameters="tokenizer match results")
+# A vendor of its own, so that it is asked only by name: a model is paid to read and judge each further search.
+LOCAL_TITLES = replace(LOCAL, name="local_titles", generation=2)
 INDEX_VERSION = 1  # Raise it when a change here or in words.py alters results: indexes and replies are cached.
 PASSAGE_CHARS = 1500
 TITLE_WEIGHT = 3.0
@@ -29,7 +32,8 @@ def prepare(preset: Preset, workspace: Workspace) -> Preset:
     if workspace.corpus is None:
         raise UserError(f"The provider '{preset.name}' searches your own documents. Name them with --corpus PATH.")
     documents, content_hash = _read_once(workspace.corpus, corpus_stamp(workspace.corpus))
-    index = _ensure_index(workspace.cache_dir / "index", documents, content_hash, preset.settings["tokenizer"])
+    folder, titles_only = workspace.cache_dir / "index", bool(preset.settings.get("titles_only"))
+    index = _ensure_index(folder, documents, content_hash, preset.settings["tokenizer"], titles_only)
     # Settings are published, so the corpus goes by its content and not by its path.
     return replace(preset, settings={**preset.settings, "corpus": content_hash}, ask=partial(_ask, index))
 
@@ -68,13 +72,16 @@ def _trigrams(word: str) -> list[str]:
     return [padded[at : at + 3] for at in range(len(word))]
 
 
-def _ensure_index(folder: Path, documents: Sequence[Document], content_hash: str, tokenizer: str) -> Path:
+def _ensure_index(
+    folder: Path, documents: Sequence[Document], content_hash: str, tokenizer: str, titles_only: bool
+) -> Path:
     """The SQLite FTS5 file that indexes these documents. It is built unless an intact one is there."""
-    index = folder / f"{digest([content_hash, tokenizer, INDEX_VERSION])[:32]}.sqlite"
+    name = digest([content_hash, tokenizer, INDEX_VERSION])[:32]
+    index = folder / (f"{name}-titles.sqlite" if titles_only else f"{name}.sqlite")
     _require_support(tokenizer)
     try:
         if not _is_sound(index):
-            _build(index, documents, tokenizer)
+            _build(index, documents, tokenizer, titles_only)
     except (OSError, sqlite3.Error) as error:
         raise UserError(
             f"Cannot write the search index in {folder}: {error}. "
@@ -126,7 +133,7 @@ def _is_sound(index: Path) -> bool:
         return False
 
 
-def _build(index: Path, documents: Iterable[Document], tokenizer: str) -> None:
+def _build(index: Path, documents: Iterable[Document], tokenizer: str, titles_only: bool) -> None:
     """Build the index under another name and then rename it, so that no run ever finds half of one."""
     index.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=index.parent) as drafts:
@@ -134,16 +141,17 @@ def _build(index: Path, documents: Iterable[Document], tokenizer: str) -> None:
         with closing(sqlite3.connect(draft)) as db, db:
             _create_tables(db, tokenizer)
             for document in documents:
-                _add(db, document)
+                _add(db, document, titles_only)
         draft.replace(index)
 
 
-def _add(db: sqlite3.Connection, document: Document) -> None:
-    for passage in passages(document.text, PASSAGE_CHARS):
+def _add(db: sqlite3.Connection, document: Document, titles_only: bool) -> None:
+    """Index each passage. A search of titles cannot tell which passage is best, so it gives the first."""
+    for passage in islice(passages(document.text, PASSAGE_CHARS), 1 if titles_only else None):
         row = db.execute("INSERT INTO passages VALUES (?, ?, ?)", (document.url, document.title, passage))
         db.execute(
             "INSERT INTO terms (rowid, title, text) VALUES (?, ?, ?)",
-            (row.lastrowid, _searchable(document.title), _searchable(passage)),
+            (row.lastrowid, _searchable(document.title), "" if titles_only else _searchable(passage)),
         )
 
 
@@ -162,4 +170,13 @@ PRESETS: tuple[Preset, ...] = (
     _preset("local_exact", WHOLE_WORDS, "any", "Keyword search: any of the question's words, unstemmed."),
     _preset("local_trigram", TRIGRAMS, "any", "Keyword search on three-letter pieces, which forgives typos."),
     _preset("local_all_terms", STEMS, "all", "Keyword search: one passage must hold every word but stop words."),
+    Preset(
+        "local_titles",
+        LOCAL_TITLES,
+        "search",
+        unprepared,
+        {"tokenizer": STEMS, "match": "any", "results": 5, "titles_only": True},
+        note="Keyword search in titles alone: any of the question's words, with English stemming.",
+        prepare=prepare,
+    ),
 )

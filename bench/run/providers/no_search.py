@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bench.errors import UserError
-from bench.run.prompts import bundled_prompt, fill_prompt
+from bench.files.prompts import bundled_prompt
+from bench.run.prompts import fill_prompt
 from bench.run.providers.preset import Preset, Reply, Settings, Workspace, answer_text, unprepared
 from bench.run.transport.exchange import UNKNOWN, Calls, Vendor
 

@@ -72,10 +72,18 @@ def parse_search(raw: Raw) -> Reply:
 
 def engine(question: str, settings: Settings, calls: Calls) -> Reply:
     """Require a search and ask for markers, because by default the model may skip either."""
-    must_search = {"tool_choice": "required"} if any(map(is_web_search, settings.get("tools") or [])) else {}
+    must_search = {"tool_choice": "required"} if can_search(settings) else {}
     line = settings.get("instructions")
-    marking = {"instructions": f"{line}\n{ASK_FOR_MARKERS}"} if line and must_search else {}
+    marking = {"instructions": asking_for_markers(line, settings)} if line else {}
     return agent(question, {**must_search, **settings, **marking}, calls)
+
+
+def can_search(settings: Settings) -> bool:
+    return any(map(is_web_search, settings.get("tools") or []))
+
+
+def asking_for_markers(line: str, settings: Settings) -> str:
+    return f"{line}\n{ASK_FOR_MARKERS}" if can_search(settings) else line
 
 
 def agent(question: str, settings: Settings, calls: Calls, *, once: bool = False) -> Reply:
@@ -293,6 +301,7 @@ PRESETS = (
         note="Made to search, and asked to mark its citations. Where an answer marks none, what it cites is unknown.",
         takes={**LOCALE, "instruction": lambda line: {"instructions": line}},
         earlier_ask=agent,
+        extend_instruction=asking_for_markers,
     ),
     preset(
         "perplexity_finance_historical_lookup",

@@ -89,6 +89,8 @@ class Preset:
     # How an earlier askbench asked, where that differs. It never sends: it finds the replies that were cached then.
     earlier_ask: Callable[[str, Settings, Calls], Reply] | None = None
     prepare: Callable[["Preset", Workspace], "Preset"] | None = None  # Run once, before anything is spent.
+    # From the instruction and its settings to the text that `ask` sends, where it adds to it. Reports show this.
+    extend_instruction: Callable[[str, Settings], str] = lambda line, settings: line
 
     def __post_init__(self) -> None:
         make_tuples(self, "default_for")

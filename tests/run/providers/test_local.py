@@ -56,7 +56,7 @@ def indexes(place):
 @pytest.fixture(scope="module")
 def presets(tmp_path_factory):
     place = workspace(tmp_path_factory.mktemp("local"))
-    return [prepared(place, name) for name in PRESETS]
+    return [prepared(place, name) for name in PRESETS if name != "local_titles"]
 
 
 @pytest.mark.parametrize(
@@ -178,3 +178,11 @@ def test_a_cache_that_cannot_be_written_is_explained(tmp_path):
     place.cache_dir.touch()
     with pytest.raises(UserError, match="ASKBENCH_CACHE_DIR"):
         prepared(place)
+
+
+def test_a_search_of_titles_ignores_the_text_and_gives_the_first_passage(tmp_path):
+    pages = {"long": "The start. " + "Filler here. " * 200, "other": "We refund invoices."}
+    place = workspace(tmp_path, pages, titles={"long": "Refunds", "other": "Billing"})
+    [found] = sources(prepared(place, "local_titles"), "refunding")
+    assert found.url == "long" and found.text.startswith("The start.")
+    assert set(urls(prepared(place), "refunding")) == {"long", "other"}

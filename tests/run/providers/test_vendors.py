@@ -42,4 +42,4 @@ def test_every_fee_that_a_preset_expects_is_its_vendors_and_is_named_after_it():
 
 def test_only_vendors_added_after_the_release_are_of_a_later_generation():
     later = {name: vendor.generation for name, vendor in built_in().catalog.vendors.items() if vendor.generation}
-    assert later == {"firecrawl": 1, "serper": 1, "xai": 1}
+    assert later == {"firecrawl": 1, "serper": 1, "xai": 1, "local_titles": 2}

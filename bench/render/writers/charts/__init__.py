@@ -5,28 +5,36 @@ from collections.abc import Sequence
 from bench.render.report.model import Chart, HistoryChart, IntervalChart, LatencyChart, TradeOffChart
 from bench.render.writers.charts import history, intervals, latency, trade_off
 from bench.render.writers.charts.lettering import series_styles
-from bench.render.writers.svg import Drawing, drawn
+from bench.render.writers.svg import NARROW, WIDE, Drawing, drawn
 
 
 class Charts:
-    """Draws each chart of a report once, for all the pages that show it."""
+    """Draws each chart of a report once at each width, for all the pages that show it."""
 
     def __init__(self, providers: Sequence[str]) -> None:
+        """Take the providers best first, so that the leaders get the colours that are easiest to tell apart."""
         self._styles = series_styles(providers)
-        self._drawn: dict[int, tuple[Chart, str]] = {}  # The chart is held so that no other can take its id.
+        # The chart is held so that no other can take its id.
+        self._drawn: dict[tuple[int, bool], tuple[Chart, str]] = {}
 
-    def svg(self, chart: Chart) -> str:
-        if id(chart) not in self._drawn:
-            self._drawn[id(chart)] = chart, drawn(self.drawing(chart))
-        return self._drawn[id(chart)][1]
+    def colour(self, provider: str) -> str:
+        return self._styles[provider].colour
 
-    def drawing(self, chart: Chart) -> Drawing:
+    def svg(self, chart: Chart, narrow: bool = False) -> str:
+        key = id(chart), narrow
+        if key not in self._drawn:
+            self._drawn[key] = chart, drawn(self.drawing(chart, narrow))
+        return self._drawn[key][1]
+
+    def drawing(self, chart: Chart, narrow: bool = False) -> Drawing:
+        """Lay out a chart for half a page, or for a phone. An interval chart is only for Markdown, and always wide."""
+        chart_width = NARROW if narrow else WIDE
         match chart:
             case IntervalChart():
                 return intervals.drawing(chart, self._styles)
             case TradeOffChart():
-                return trade_off.drawing(chart, self._styles)
+                return trade_off.drawing(chart, self._styles, chart_width)
             case LatencyChart():
-                return latency.drawing(chart, self._styles)
+                return latency.drawing(chart, self._styles, chart_width)
             case HistoryChart():
-                return history.drawing(chart, self._styles)
+                return history.drawing(chart, self._styles, chart_width)

@@ -10,11 +10,12 @@ from bench.render.metric import Unit
 from bench.render.report import wording
 from bench.render.report.model import Point
 from bench.render.writers.charts.lettering import cut, widest, width
-from bench.render.writers.svg import MUTED, RULE, WIDTH, Line, Shape, Text
+from bench.render.writers.svg import MUTED, RULE, Line, Shape, Text
 
 MARGIN = 4
 HEAD = 36  # Above a plot, for the title of its vertical axis.
 FOOT = 48  # Below it, for ticks and a title.
+LEAST_PLOT = 150  # Labels that would leave a plot narrower than this go in a legend instead.
 TICK = 17  # From the bottom of a plot to the text of a tick.
 
 # The smallest power of ten that each unit's wording can show.
@@ -76,24 +77,24 @@ def logarithmic(values: Sequence[float], unit: Unit, start: float, end: float) -
     """Make a log scale with as many ticks as have room for their text."""
     finest = 10.0 ** FINEST[unit]
     least, most = max(min(values, default=1), finest), max([*values, finest] if values else [1])
-    spare = max((most / least) ** 0.06, math.sqrt(4 * least / most))  # A range of 4 to 1 holds two ticks.
+    spare = max((most / least) ** 0.06, math.sqrt(5 * least / most))  # A range of 5 to 1 holds two ticks.
     low, high = least / spare, most * spare
     powers = range(FINEST[unit], math.ceil(math.log10(high)) + 1)
     choices = [[digit * 10.0**power for power in powers for digit in digits] for digits in ((1, 2, 5), (1, 3))]
     choices += [[10.0**power for power in powers[::every]] for every in range(1, len(powers) + 1)]
+    choices += [choices[0][first::2] for first in (0, 1)]  # For a short axis that takes in only one power of ten.
     scales = (
         Scale(low, high, start, end, {at: _tick(at, unit) for at in choice if low <= at <= high}, log=True)
         for choice in choices
     )
-    return next(scale for scale in scales if _legible(scale))
+    return max(filter(_legible, scales), key=lambda scale: min(len(scale.ticks), 2))
 
 
-def x_axis(scale: Scale, top: float, bottom: float, title: str = "") -> Iterator[Shape]:
+def x_axis(scale: Scale, top: float, bottom: float, title: str, chart_width: int) -> Iterator[Shape]:
     """Draw the horizontal axis, with its grid lines, ticks and title."""
     yield Line([[(crisp(scale(at)), top), (crisp(scale(at)), bottom + 4)] for at in scale.ticks], RULE)
-    yield from (centred(text, scale(at), bottom + TICK) for at, text in scale.ticks.items())
-    if title:
-        yield centred(cut(title, WIDTH - 2 * MARGIN), (scale.start + scale.end) / 2, bottom + 37)
+    yield from (centred(text, scale(at), bottom + TICK, chart_width) for at, text in scale.ticks.items())
+    yield centred(cut(title, chart_width - 2 * MARGIN), (scale.start + scale.end) / 2, bottom + 37, chart_width)
 
 
 def y_axis(scale: Scale, left: float, right: float, numbered: bool = True) -> Iterator[Shape]:
@@ -102,19 +103,19 @@ def y_axis(scale: Scale, left: float, right: float, numbered: bool = True) -> It
         yield from (Text(text, left - 8, scale(at), "right", MUTED) for at, text in scale.ticks.items())
 
 
-def heading(title: str, room: float = WIDTH - 2 * MARGIN) -> Text:
+def heading(title: str, right: float) -> Text:
     """Place the vertical axis's title above it, so that it need not be rotated."""
-    return Text(cut(title, room), MARGIN, 12, colour=MUTED)
+    return Text(cut(title, right - 2 * MARGIN), MARGIN, 12, colour=MUTED)
 
 
 def gutter(ticks: Ticks) -> int:
     return math.ceil(MARGIN + widest(ticks.values()) + 8)
 
 
-def centred(text: str, x: float, y: float) -> Text:
+def centred(text: str, x: float, y: float, chart_width: int) -> Text:
     """Centre a text on a point, or as near to it as the chart's edges allow."""
     half = width(text) / 2 + 1
-    return Text(text, min(max(x, half), WIDTH - half), y, "center", MUTED)
+    return Text(text, min(max(x, half), chart_width - half), y, "center", MUTED)
 
 
 def crisp(pixel: float) -> float:

@@ -3,19 +3,18 @@
 from bench.render.report.model import IntervalChart
 from bench.render.writers.charts import axes
 from bench.render.writers.charts.lettering import SeriesStyles, widest
-from bench.render.writers.svg import RULE, WIDTH, Drawing, Line, Shape, Text
+from bench.render.writers.svg import RULE, WIDE, Drawing, Line, Shape, Text
 
 
 def drawing(chart: IntervalChart, styles: SeriesStyles) -> Drawing:
     row = 30 if len(chart.points) <= 10 else 24
     bottom = axes.MARGIN + row * len(chart.points)
-    # Values stand beside the names, where a phone shows them without scrolling.
     names_end = axes.MARGIN + widest(styles[point.label].label for point in chart.points)
     values_end = names_end + 12 + widest((point.text for point in chart.points), bold=True)
-    x = axes.linear(_ticks(chart), values_end + 20, WIDTH - 28)
+    x = axes.linear(_ticks(chart), values_end + 20, WIDE - 28)
     middles = [axes.crisp(axes.MARGIN + row * (at + 0.5)) for at in range(len(chart.points))]
     shapes: list[Shape] = [
-        *axes.x_axis(x, axes.MARGIN, bottom, chart.axis),
+        *axes.x_axis(x, axes.MARGIN, bottom, chart.axis, WIDE),
         Line([[(x.start, y), (x.end, y)] for y in middles], RULE, dashed=True, opacity=0.7),
     ]
     for point, y in zip(chart.points, middles, strict=True):

@@ -1,15 +1,17 @@
-"""Placing labels beside their marks while there is room, or else in a column."""
+"""Placing labels beside their marks while there is room, or else in a column or a legend."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bench.render.writers.charts.lettering import LINE, SeriesStyle, width
-from bench.render.writers.svg import XY, Align, Line, Shape, Text
+from bench.render.writers.charts.axes import MARGIN
+from bench.render.writers.charts.lettering import KEY, LINE, SeriesStyle, width
+from bench.render.writers.svg import MUTED, XY, Align, Line, Shape, Text
 
-ROW = LINE + 2  # The height of a row in a column of labels.
+ROW = LINE + 1  # The height of a row in a column of labels.
 LEADER_GAP = 28  # Between a plot and its column, where leaders spread out.
+ASTRAY = 4  # A label that is farther than this above or below its line's end needs a leader.
 MARK = 6  # Half the room that a mark takes.
 REACHES = (9, 24, 40, 60)  # From a mark to its label. All but the first need a leader.
 BEARINGS = (0, 180, -45, -135, 45, 135, -20, -160, 20, 160, -70, -110, 70, 110)
@@ -83,6 +85,44 @@ def column(named: Sequence[Named], left: float, top: float, bottom: float) -> It
     for (style, (x, y)), row in zip(named, _spread([y for _, (_, y) in named], top, bottom), strict=True):
         yield Line([[(x, y), (left, y), (left + LEADER_GAP - 4, row)]], style.colour, opacity=0.6, dashed=True)
         yield from style.key(left + LEADER_GAP, row)
+
+
+def at_ends(ends: Mapping[SeriesStyle, float], left: float, top: float, bottom: float) -> list[Shape]:
+    """Label each line at the height where it ends. Labels that crowd each other stand back, and get leaders."""
+    styles = sorted(ends, key=ends.__getitem__)
+    rows = dict(zip(styles, _spread([ends[style] for style in styles], top, bottom), strict=True))
+    astray = [row for style, row in rows.items() if abs(row - ends[style]) > ASTRAY]
+    shapes: list[Shape] = []
+    for style, row in rows.items():
+        crowded = any(abs(row - other) < ROW + 1 for other in astray)
+        shapes.append(Text(style.label, left + (18 if crowded else 3), row, bold=style.bold))
+        if crowded:
+            shapes.append(Line([[(left - 2, ends[style]), (left + 15, row)]], style.colour, dashed=True))
+    return shapes
+
+
+def reach_of(shapes: Sequence[Shape]) -> int:
+    """Find how far to the right the texts among some shapes reach."""
+    return math.ceil(max((box_of(shape).right for shape in shapes if isinstance(shape, Text)), default=0))
+
+
+def legend(
+    styles: Sequence[SeriesStyle], top: float, chart_width: int, notes: Mapping[SeriesStyle, str] = {}
+) -> tuple[list[Shape], float]:
+    """Lay out a legend in as many columns as fit, with each note that has room. Gives its shapes and where it ends."""
+    shapes: list[Shape] = []
+    room, gap = chart_width - 2 * MARGIN, 12
+    lengths = {style: KEY + style.label_width for style in styles}
+    with_notes = {style: lengths[style] + 6 + width(note) for style, note in notes.items()}
+    noted = {style: length for style, length in with_notes.items() if length <= room}
+    pitch = max((lengths | noted).values(), default=0) + gap
+    columns = int((room + gap) // pitch)
+    for at, style in enumerate(styles):
+        x, y = MARGIN + pitch * (at % columns), top + 12 + (ROW + 2) * (at // columns)
+        shapes += style.key(x, y)
+        if style in noted:
+            shapes.append(Text(notes[style], x + lengths[style] + 6, y, colour=MUTED))
+    return shapes, top + 2 + (ROW + 2) * math.ceil(len(styles) / columns)
 
 
 def _candidates(label: str, place: XY) -> Iterator[tuple[Text, Segment | None]]:

@@ -3,22 +3,24 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, takewhile
 
+from bench.render.writers.charts.colours import palette
 from bench.render.writers.svg import FONT_SIZE, XY, Marks, Shape, Text
 from bench.text.visible import printable
 from bench.text.words import common_start
 
 LINE = 16  # The height of a line of text.
+BOLD = 1.15  # How much wider bold text is.
 
 # In ems, rounded up from DejaVu Sans, the widest of the usual system fonts.
 EMS = {"ijlI.,:;'|/\\ ": 0.35, "frt-()[]!": 0.42, "_sczJ–": 0.56, "w#&+<=>^~": 0.85, "mMW%@…": 1.0}
 
 
 def width(text: str, bold: bool = False) -> float:
-    return sum(map(_ems, text)) * FONT_SIZE * (1.15 if bold else 1)
+    return sum(map(_ems, text)) * FONT_SIZE * (BOLD if bold else 1)
 
 
 def widest(texts: Iterable[str], bold: bool = False) -> float:
@@ -81,9 +83,8 @@ def _ems(character: str) -> float:
     return 0.85 if character.islower() else 1.1
 
 
-# These four have a contrast of 3:1 on both themes. With seven markers they tell 28 providers apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
-MARKERS = {"o": 8, "s": 7, "D": 6.5, "^": 8, "v": 8, "P": 8.5, "X": 8.5}  # At these sizes they look equally heavy.
+# At these sizes the markers look equally heavy.
+MARKERS = {"o": 8, "s": 7, "D": 6.5, "^": 8, "v": 8, "P": 8.5, "X": 8.5, "<": 8, ">": 8}
 LABEL_ROOM = 190
 KEY = 18  # The room that a marker takes before its label.
 
@@ -93,20 +94,30 @@ class SeriesStyle:
     label: str
     colour: str
     marker: str
+    bold: bool = False
+
+    @property
+    def label_width(self) -> float:
+        return width(self.label, self.bold)
 
     def marks(self, *places: XY, scale: float = 1, fill: str = "") -> Marks:
         return Marks(places, self.colour, self.marker, MARKERS[self.marker] * scale, fill)
 
     def key(self, x: float, y: float) -> list[Shape]:
-        return [self.marks((x + 6, y)), Text(self.label, x + KEY, y)]
+        return [self.marks((x + 6, y)), Text(self.label, x + KEY, y, bold=self.bold)]
 
 
 SeriesStyles = Mapping[str, SeriesStyle]
 
 
 def series_styles(providers: Sequence[str]) -> SeriesStyles:
-    labels, markers = shortened(providers, LABEL_ROOM), list(MARKERS)
+    labels, colours, markers = shortened(providers, LABEL_ROOM), palette(len(providers)), list(MARKERS)
     return {
-        name: SeriesStyle(labels[name], COLOURS[at % len(COLOURS)], markers[at % len(markers)])
-        for at, name in enumerate(providers)
+        name: SeriesStyle(labels[name], colours[at], markers[at % len(markers)]) for at, name in enumerate(providers)
     }
+
+
+def refitted(styles: SeriesStyles, room: float) -> SeriesStyles:
+    """Give the same styles with labels that fit another room."""
+    labels = shortened(list(styles), room / BOLD if any(style.bold for style in styles.values()) else room)
+    return {name: replace(style, label=labels[name]) for name, style in styles.items()}

@@ -1,0 +1,92 @@
+"""What changed or failed, in the few words that an overview has room for."""
+
+from collections.abc import Sequence
+
+from bench.render.metric import Headline, Tone
+from bench.render.report.board import Board
+from bench.render.report.model import Cell, Column
+from bench.render.report.timeline import Move, Timeline, Who
+from bench.render.report.wording import DASH, day, listed, signed, signed_interval, when
+
+MOST_MOVES = 2
+
+
+def sentence(board: Board, clauses: Sequence[str]) -> str:
+    """Join these clauses, and what failed, into one sentence."""
+    clauses = [*clauses, *failures(board)]
+    return f"{', '.join(clauses[:-1])}{', and ' if clauses[1:] else ''}{clauses[-1]}." if clauses else ""
+
+
+def failures(board: Board) -> list[str]:
+    clauses = []
+    for status, verb in (("failed", "failed"), ("partial", "mostly failed")):
+        if failed := {name: each.period for name, each in board.outages.items() if each.status == status}:
+            who = "Every provider" if len(failed) == len(board.providers) > 1 else listed(list(failed), 3)
+            clauses.append(f"{who} {verb} {listed([when(each) for each in sorted(set(failed.values()))], 2)}")
+    return clauses
+
+
+def movers(board: Board, headline: Headline) -> list[str]:
+    """Give a clause for each of the providers that moved most since their last period."""
+    moves = {name: move for name in board.providers if (move := last_move(board, name, headline)) and move.verdict}
+    largest = sorted(moves, key=lambda name: -abs(moves[name].shift.difference or 0))
+    clauses = [f"{name} {moved(board, name, moves[name], headline)}" for name in largest[:MOST_MOVES]]
+    return [*clauses, f"{len(largest) - MOST_MOVES} more moved"] if largest[MOST_MOVES:] else clauses
+
+
+def moved(board: Board, who: Who, move: Move, headline: Headline, verbs: Sequence[str] = ("fell", "rose")) -> str:
+    """Say how a score moved, as in "fell 9 points since 14 Dec"."""
+    verb = verbs[(move.shift.difference or 0) > 0]
+    doubts = _doubts(board, who, move)
+    return f"{verb} {_size(move, headline)} since {day(move.since)}" + (f" ({', '.join(doubts)})" if doubts else "")
+
+
+def last_move(board: Board, who: Who, headline: Headline) -> Move | None:
+    """None for a provider whose figures are old, as its last move is no news."""
+    return None if who and board.as_of(who) else board.once(Timeline).moves(headline, "last").get(who)
+
+
+def clearest_move(board: Board, who: Who, headline: Headline) -> Move | None:
+    """Give the move since the last period, or that since the first if it is the surer one."""
+    last = last_move(board, who, headline)
+    first = board.once(Timeline).moves(headline, "first").get(who)
+    sureness = ("", "unconfirmed", "confirmed").index
+    return first if last and first and sureness(first.verdict) > sureness(last.verdict) else last
+
+
+def change_cell(board: Board, who: Who, move: Move | None, headline: Headline, *, dated: bool = True) -> Cell:
+    if move is None or move.shift.difference is None:
+        return Cell(DASH, "nothing to compare with" if dated else "")
+    shift, metric = move.shift, headline.metric
+    since = [f"since {day(move.since)}"] if dated else []
+    if not move.verdict:
+        return Cell("no clear change", "".join(since), value=0, tone="neutral")
+    has_risen = move.shift.difference > 0
+    tone: Tone = "good" if has_risen == metric.higher_is_better else "bad"
+    details = [signed_interval(shift.low, shift.high, metric.unit), *since, *_doubts(board, who, move)]
+    text = f"{'▲' if has_risen else '▼'} {_size(move, headline)}"
+    return Cell(text, "; ".join(details), value=shift.difference, tone=tone)
+
+
+def change_column(board: Board, headline: Headline) -> dict[Column, list[Cell]]:
+    """Give a leaderboard's column of changes, if anyone has an earlier period."""
+    moves = {name: last_move(board, name, headline) for name in board.ranks(headline)}
+    periods = {move.since for move in moves.values() if move and move.shift.difference is not None}
+    if not periods:
+        return {}
+    column = Column("Last change" if len(periods) > 1 else f"Since {day(min(periods))}")
+    return {column: [change_cell(board, name, move, headline, dated=len(periods) > 1) for name, move in moves.items()]}
+
+
+def _size(move: Move, headline: Headline) -> str:
+    unit = headline.metric.unit
+    size = signed(abs(move.shift.difference or 0), unit).lstrip("+")
+    return size if unit != "rate" else f"{size} point{'' if size == '1' else 's'}"
+
+
+def _doubts(board: Board, who: Who, move: Move) -> list[str]:
+    timeline = board.once(Timeline)
+    line = timeline.lines[who]
+    later = line[[reading.period for reading in line].index(move.since) + 1 :]
+    doubts = ["unconfirmed"] if move.verdict == "unconfirmed" else []
+    return [*doubts, "setup changed"] if any(map(timeline.changes_at, later)) else doubts

@@ -1,0 +1,72 @@
+"""The overview and the terminal say only what holds, and say it briefly."""
+
+import json
+import re
+
+import askbench
+from bench.render.report.wording import interval
+from tests.support import world
+from tests.support.made_up import made_up_run
+from tests.support.server import Response
+
+
+def report_of(user, rows):
+    user.write("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    return askbench.import_answers(user.home / "a.jsonl", out=user.home / "r").report()
+
+
+def answers(provider, wrong, count, **more):
+    return [
+        {"question": f"Q{n}?", "references": "x", "provider": provider, "answer": "y" if n in wrong else "x", **more}
+        for n in range(count)
+    ]
+
+
+def test_providers_that_are_level_are_alike_and_neither_is_the_cheapest(user):
+    same = {"cost_usd": 0, "latency_ms": 20}
+    text = report_of(user, answers("a", range(20), 300, **same) + answers("b", range(10, 31), 300, **same))
+    assert "a and b are alike within 4 points.\n" in text and "more questions would" not in text
+    assert "Cheapest of the leaders: A tie; a and b; $0.00 per 1,000." in text
+    assert "Fastest of the leaders: A tie" in text
+
+
+def test_an_interval_has_no_sign_of_inequality():
+    assert (interval(0.87, 0.997, "rate"), interval(0.002, 0.12, "rate")) == ("87–100%", "0–12%")
+
+
+def test_a_provider_with_no_score_says_why_beside_its_name(user, tavily):
+    user.towns(2)
+    user.vendor("exa", Response({"error": "the index is being rebuilt"}, 503))
+    user.vendor("openai", Response({"error": {"message": "this model is resting"}}, 500))
+    out = user("run towns.csv --providers tavily_basic exa --retries 0 --out r", code=1).out
+    rows = {name: re.search(rf"\| {name}\b.*", user.read("r/report.md"))[0] for name in ("exa", "tavily_basic")}
+    assert "the index is being rebuilt" in rows["exa"] and "this model is resting" in rows["tavily_basic"]
+    assert "being rebuilt" in " ".join(out.split())
+
+
+def test_a_run_prints_the_finding_one_narrow_table_the_spend_and_the_next_command(user):
+    user.towns(20)
+    user.vendor("tavily", world.right_on(range(15), lambda seen: Response({"error": "Try again " * 30}, 500)))
+    names = [f"tavily_with_a_rather_long_name_{n}" for n in range(5)]
+    user.write("askbench.yaml", "providers:\n" + "".join(f"  {name}: {{like: tavily_basic}}\n" for name in names))
+    lines = user(f"run towns.csv --retries 0 --out r --providers {' '.join(names)}").out.splitlines()
+    assert len(lines) <= 20 and max(map(len, lines)) <= 80 and all(line.count("(") == line.count(")") for line in lines)
+    assert [line.split()[1] for line in lines if "100% (80–100%)" in line] == names
+    assert "Spent in all: $" in " ".join(lines) and lines[-1] == "For a site: askbench render r"
+
+
+def test_a_brand_is_called_by_its_name_and_the_index_has_a_row_for_each_set(user):
+    for period in ("2026-01-01", "2026-01-08"):
+        made_up_run(user.home / f"v{period}", "visibility", ["alpha", "broken"], 6, period=period)
+    made_up_run(user.home / "a", "accuracy", ["alpha"], 4)
+    user("render v2026-01-01 v2026-01-08 a --format html")
+    pages = {name: text.decode() for name, text in user.files("site").items() if name.endswith(".html")}
+    prose = (re.sub(r"<[^>]+>", " ", text) for name, text in pages.items() if "visibility" in name)
+    assert not [
+        word for text in prose for word in re.findall(r"\b(?:us|we|ours?)\b(?! own clock)", text, re.IGNORECASE)
+    ]
+    assert "<h1>Acme in AI answers</h1>" in pages["set-visibility.html"]
+    accuracy, brand = sorted(re.findall(r"<tr><th scope=\"row\">.*", pages["index.html"]))
+    assert (
+        'class="spark"' in brand and "broken failed on 8 Jan" in brand and "Not measured since 2026-01-01" in accuracy
+    )
