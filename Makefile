@@ -33,8 +33,9 @@ docs: .venv/ready  ## Write the generated docs and .env.example again, from the 
 	$(BIN)/python .ci/make_commands.py
 	$(BIN)/python .ci/make_vendor_docs.py
 
-site: demo  ## Refresh the committed copy of the demo's site.
-	$(BIN)/askbench render runs/demo runs/demo/brand/* --out site --max-answers 120
+site: demo .venv/dev-ready  ## Refresh the committed copy of the demo's site, and the README's pictures.
+	$(BIN)/askbench render runs/demo runs/demo/brand/* --out site
+	$(BIN)/python .ci/make_screenshots.py
 
 pins:  ## Resolve pyproject.toml into the files of pinned versions again.
 	$(INSTALL) uv
