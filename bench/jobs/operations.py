@@ -71,6 +71,8 @@ def _speed(board: Board, scoring: Scoring) -> Iterator[Panel]:
 def _speed_table(board: Board, scoring: Scoring) -> Table:
     shown = [metric for metric in scoring.metrics if not metric.optional or board.estimate(metric).value]
     caption = "Times are by our own clock, around the provider's successful attempt."
+    if any(context.run.purpose == "import" for each in board.standings.values() for context in each.contexts):
+        caption = "Imported times and costs are as their file gave them."
     return leaderboard.plain_table(board, sorted(shown, key=lambda metric: metric.optional), caption)
 
 

@@ -100,7 +100,7 @@ def test_a_cheaper_provider_that_is_clearly_worse_is_not_the_one_to_ship(user, t
     user.towns(40)
     rivals(tavily, range(10), range(40))
     assert "tavily_advanced leads" in user(BOTH).out
-    assert "Cost per 1,000 of tavily_advanced: $16.00" in user.read("r/report.md")
+    assert "Cost per 1,000: $16.00; tavily_advanced." in user.read("r/report.md")
     assert "Cheapest" not in user.read("r/report.md")
 
 

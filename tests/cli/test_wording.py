@@ -70,3 +70,23 @@ def test_a_brand_is_called_by_its_name_and_the_index_has_a_row_for_each_set(user
     assert (
         'class="spark"' in brand and "broken failed on 8 Jan" in brand and "Not measured since 2026-01-01" in accuracy
     )
+
+
+def test_a_higher_score_with_too_many_errors_is_named_beside_the_leader(user):
+    failed = [{**row, "answer": "", "error": "HTTP 500"} for row in answers("c", (), 3)]
+    text = report_of(
+        user, answers("a", range(10), 30) + answers("b", range(28), 30) + answers("c", (), 30)[3:] + failed
+    )
+    assert "clearly ahead of b. c scored higher, but had too many errors" in text and "Highest ranked score: a" in text
+
+
+def test_a_brands_figure_says_when_it_holds_earlier_answers(user):
+    made_up_run(user.home / "a", "visibility", ["alpha", "beta"], 6, period="2026-01-01")
+    made_up_run(user.home / "b", "visibility", ["alpha"], 6, period="2026-01-08")
+    made_up_run(user.home / "c", "visibility", ["beta"], 6, period="2026-01-08", failing=1)
+    made_up_run(user.home / "d", "visibility", ["alpha", "beta"], 6, period="2026-01-15", failing=1)
+    text = askbench.load([user.home / name for name in "abc"]).report()
+    assert "beta failed on 8 Jan. The figure includes earlier answers of beta." in text
+    text = askbench.load([user.home / name for name in "ad"]).report()
+    assert "**Every provider failed on 15 Jan. Before that, on 1 Jan, Acme was mentioned in" in text
+    assert re.search(r"Mentioned: \d+% .*; as of 2026-01-01", text)

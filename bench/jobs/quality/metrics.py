@@ -63,7 +63,10 @@ def overall(case: Case, families: Sequence[Metric]) -> Value:
 def remarks(case: Case) -> list[Remark]:
     said = []
     for metric, (label, _) in MEANINGS.items():
-        if verdict := case.verdicts.get(metric):
+        task = case.context.tasks[metric]
+        if task.sees_sources and metric in case.context.plan.current_gradings and _has_no_source_text(case, metric):
+            said.append(Remark(f"{label}: not applicable", "neutral", "Its sources have no text to judge by."))
+        elif verdict := case.verdicts.get(metric):
             value, claims = SINGLES[metric].value(case), verdict.details.get("claims", [])
             if isinstance(value, Missing):
                 why = verdict.error.message if verdict.error else verdict.reason
@@ -74,6 +77,11 @@ def remarks(case: Case) -> list[Remark]:
             if unsupported := [claim["claim"] for claim in claims if not is_supported(claim, case)]:
                 said.append(Remark(UNSUPPORTED, "bad", items=unsupported))
     return said
+
+
+def _has_no_source_text(case: Case, metric: str) -> bool:
+    has_text = any(source.text.strip() for source in case.answer.sources)
+    return not has_text and "text" not in case.lacks and SINGLES[metric].value(case) is Missing.NOT_APPLICABLE
 
 
 def claims_tally(claims: Sequence[Json], case: Case) -> str:

@@ -159,6 +159,7 @@ UNSEARCHED = Metric(
     lambda case: Missing.UNKNOWN if case.answer.searched is None else float(not case.answer.searched),
     needs="sources",
     higher_is_better=False,
+    optional=True,
     words=("", "did not search"),
 )
 STALE = Metric(

@@ -48,7 +48,7 @@ def at_a_glance(board: Board, headline: Headline) -> Iterator[Panel]:
 def trends(board: Board, headline: Headline) -> list[Trend]:
     brands, who = _ranked(board, headline), board.once(Timeline).everyone
     lines = {
-        name: history.trend(board, who, Headline(brands[name], headline.slice))
+        name: history.trend(board, who, Headline(brands[name], headline.slice), as_standing=True)
         for name in _foremost(board, list(brands))
     }
     # What a ring marks holds for every brand, so one line has them.

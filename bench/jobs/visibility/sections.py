@@ -1,6 +1,7 @@
 """The overview of a set that has a brand, and its engines. Branded and unbranded questions are never pooled."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bench.jobs.visibility import rivals, sources
 from bench.jobs.visibility.metrics import (
@@ -19,7 +20,7 @@ from bench.render.report import breakdown, history, leaderboard, news, tiles, tr
 from bench.render.report.board import Board
 from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tiles
 from bench.render.report.timeline import Timeline
-from bench.render.report.wording import counted, in_prose
+from bench.render.report.wording import counted, in_prose, listed, when
 
 QUESTIONS = {"unbranded": "questions that do not name it", "branded": "questions that name it"}
 # Pages that were published before these panels had the brand's name link to them by these words.
@@ -47,6 +48,7 @@ def overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     ]
     yield from halves[:2]
     table = leaderboard.table(board, headline, [each for each in beside if each != headline.metric], is_ranked=False)
+    table = replace(table, caption=f"On the {part} questions. {table.caption}")
     title = f"{headline.metric.label}, by engine"
     yield Panel(title, [table, *_split_notes(scoring)], more=BREAKDOWN, address=ADDRESSES[part])
     yield from halves[2:]
@@ -60,7 +62,7 @@ def by_engine(board: Board, scoring: Scoring) -> Iterator[Panel]:
         own = [each.metric for each in scoring.headlines if each.slice == part]
         shown = more if part == headline.slice else [*own, *more]  # The overview has the rest.
         if own and shown:
-            caption = "With 95% intervals by question. Errors are in none of them."
+            caption = f"On the {part} questions, with 95% intervals by question. Errors are in none of them."
             table = leaderboard.plain_table(board, shown, caption, part, board.with_all(board.order))
             if part == headline.slice:
                 yield Panel(f"How the engines cite {brand}", [table], address="How the engines cite")
@@ -95,11 +97,17 @@ def _finding(board: Board, headline: Headline) -> Finding:
     share = f"{board.cell(headline.metric, None, part).text} of answers"
     if not found.value:
         share = f"none of the {counted(found.answers, 'answer')}"
-    text = f"{brand} is {in_prose(headline.metric.label)} in {share} to {QUESTIONS[part]}"
+    rest = f"{in_prose(headline.metric.label)} in {share} to {QUESTIONS[part]}{rivals.place(board, headline)}."
+    if len(board.carried_over) == len(board.providers):
+        last = max(board.carried_over.values(), key=board.set.all_periods.index)
+        return Finding(news.sentence(board, []), f"Before that, {when(last)}, {brand} was {rest}")
     who = board.once(Timeline).everyone
-    move = news.clearest_move(board, who, headline)
+    move = news.main_move(board, who, headline)
     change = [f"That {news.moved(board, who, move, headline, ('is down', 'is up'))}"] if move and move.verdict else []
-    return Finding(f"{text}{rivals.place(board, headline)}.", news.sentence(board, change))
+    said = news.sentence(board, change)
+    if board.carried_over:
+        said += f" The figure includes earlier answers of {listed(list(board.carried_over), 3)}."
+    return Finding(f"{brand} is {rest}", said.strip())
 
 
 def _split_notes(scoring: Scoring) -> Iterator[Note]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from bench.jobs.visibility.metrics import MENTIONED, SLICES
+from bench.jobs.visibility.metrics import CITED, MENTIONED, SLICES
 from bench.render.job import Scoring
 from bench.render.report import wording
 from bench.render.report.board import Board
@@ -58,7 +58,9 @@ def at_a_glance(board: Board, scoring: Scoring) -> Iterator[Panel]:
     among = Among([row for row in board.rows(None, part) if row.values[name] == 0], part, {"no": name})
     caption = f"In the answers where {{brand}} is not {name}."
     for table in _listing(board, SITES._replace(caption=caption), among, MOST_AT_A_GLANCE):
-        yield Panel("Cited instead", [table], is_half=True, more=PAGE)
+        yield Panel(
+            "Cited instead" if name == CITED.name else "Sites cited in other answers", [table], is_half=True, more=PAGE
+        )
 
 
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:

@@ -134,10 +134,9 @@ class Board(Memo):
         return {name: ranks.get(name) for name in order}
 
     def contenders(self, headline: Headline) -> list[str]:
-        """The best of the ranked providers, and then those that it is not clearly ahead of."""
-        ranked = [provider for provider, rank in self.ranks(headline).items() if rank]
-        won = [pair for pair in self.comparisons(headline) if leader(pair, headline.metric) in ranked[:1]]
-        return ranked[:1] + [name for name in ranked[1:] if all(name not in (pair.a, pair.b) for pair in won)]
+        """Give the best of the ranked providers, and then the others that nobody is clearly ahead of."""
+        ranked = {provider: rank for provider, rank in self.ranks(headline).items() if rank}
+        return [name for at, (name, rank) in enumerate(ranked.items()) if at == 0 or rank == 1]
 
     def headline_standings(self) -> Iterator[Standing]:
         for headline in self.set.headlines[:1]:
@@ -147,6 +146,17 @@ class Board(Memo):
                 who = f"{provider} on {self.set.name} ({wording.in_prose(headline.label)})"
                 enough = found.answers >= ENOUGH * planned and provider not in self.outages
                 yield Standing(who, headline.metric.unit, found.value, enough)
+
+    @cached_property
+    def period(self) -> str:
+        """The newest period that the overview tells of, even if everyone failed in it."""
+        periods = (each.period for each in (*self.standings.values(), *self.outages.values()))
+        return max(periods, key=self.set.all_periods.index)
+
+    @cached_property
+    def carried_over(self) -> dict[str, str]:
+        """The providers whose figures are from before that period, each with its own."""
+        return {name: each.period for name, each in self.standings.items() if each.period != self.period}
 
     def as_of(self, provider: str) -> str:
         """Date a provider's figures, if it has failed since or others have newer ones."""
@@ -207,7 +217,10 @@ class Board(Memo):
         answers = wording.counted(len(values), "answer")
         if not (metric.is_share and set(values) <= {0, 1}):
             return replace(cell, link=self.link(provider, part, has=metric.name), basis=answers)
-        if hits := values.count(1):
+        if (hits := values.count(1)) and metric.per:  # It is a share of something other than answers.
+            link = self.link(provider, part, has=metric.name, yes=metric.name)
+            return replace(cell, link=link, basis=wording.counted(hits, "answer"))
+        if hits:
             return replace(cell, link=self.link(provider, part, yes=metric.name), basis=f"{hits:,} of {answers}")
         return replace(cell, link=self.link(provider, part, no=metric.name), basis=f"none of {answers}")
 

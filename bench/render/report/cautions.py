@@ -23,7 +23,7 @@ def cautions(board: Board) -> list[Note]:
     notes = [*_flagged(board, NO_OVERVIEW, "showed no overview in"), *filter(None, [board.set.withheld])]
     own = {provider: board.set.provider(provider).note for provider in board.providers}
     for note in filter(None, dict.fromkeys(own.values())):
-        notes.append(f"{', '.join(provider for provider in own if own[provider] == note)}: {note}")
+        notes.append(f"{listed([provider for provider in own if own[provider] == note])}: {note}")
     return [*(Note(text, warning=True) for text in warnings), *map(Note, notes)]
 
 
@@ -51,12 +51,12 @@ def _about_periods(board: Board) -> Iterator[str]:
     yield from newer
     by_period = defaultdict(list)
     for provider, standing in board.standings.items():
-        if board.set.is_pooled or provider not in board.outages:  # A brand's figures pool the engines' last good ones.
+        if provider not in board.outages:
             by_period[standing.period].append(provider)
     if len(by_period) > 1:
         dates = "; ".join(f"{listed(names, 3)} in {period}" for period, names in by_period.items())
         yield f"The providers were measured in different periods: {dates}."
-    elif by_period and (newer or (board.set.is_pooled and any(map(board.later_outage, board.providers)))):
+    elif by_period and newer:
         yield f"The figures here are those of {min(by_period)}."
 
 

@@ -136,12 +136,11 @@ def _words(block: Block) -> int:
 
 def _byline(board: Board) -> str:
     rows, scored = board.rows(), board.set
-    periods = [each.period for each in (*board.standings.values(), *board.outages.values())]
     repeats = max((row.key.repeat for row in rows), default=1)
     questions = counted(len({row.key.question for row in rows}), "question")
     times = {1: "", 2: ", asked twice"}.get(repeats, f", asked {repeats} times")
     parts = [
-        day(max(periods, key=scored.all_periods.index), year=True),
+        day(board.period, year=True),
         questions + times,
         counted(len(board.providers), "engine" if scored.is_pooled else "provider"),
     ]

@@ -51,7 +51,8 @@ def explorer(board: Board, panels: Sequence[Panel], max_answers: int) -> Explore
         warn(f"{board.set.name}: {left_out}")
     links = (cell.link for panel in panels for block in panel.blocks for cell in cells_in(block))
     linked = {pair for link in links for pair in parse_qsl(link.partition("#")[2])}
-    return Explorer(board.order, listed, [_facet(each, rows, linked) for each in filters.filters(board)], left_out)
+    providers = {name: board.as_of(name) for name in board.order}
+    return Explorer(providers, listed, [_facet(each, rows, linked) for each in filters.filters(board)], left_out)
 
 
 def _chosen(board: Board, max_answers: int) -> set[str]:

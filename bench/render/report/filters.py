@@ -61,18 +61,18 @@ def _other_slices(row: Row) -> list[str]:
 
 
 def _names(metrics: Sequence[Metric]) -> dict[str, str]:
-    return {each.name: in_prose(each.label) + (f" for {each.rival}" if each.rival else "") for each in metrics}
+    return {each.name: f"“{in_prose(each.label)}”" + (f" for {each.rival}" if each.rival else "") for each in metrics}
 
 
 def _of_metrics(metrics: Sequence[Metric]) -> Iterator[Filter]:
     names, shares = _names(metrics), [metric for metric in metrics if metric.is_share]
-    yes = {each.name: each.words[1] or f"{names[each.name]}: yes" for each in shares}
-    no = {each.name: each.words[0] or f"{names[each.name]}: no" for each in shares}
+    yes = {each.name: each.words[1] or f"those that count towards {names[each.name]}" for each in shares}
+    no = {each.name: each.words[0] or f"those that do not count towards {names[each.name]}" for each in shares}
 
     def where(test: Callable[[float], bool], among: Mapping[str, str]) -> Callable[[Row], list[str]]:
         return lambda row: [name for name in among if test(row.values.numbers[row.values.columns[name]])]
 
-    yield Filter("has", "", "with a value for “{}”", where(lambda number: number > LOWEST, names), names)
+    yield Filter("has", "", "all that {} rests on", where(lambda number: number > LOWEST, names), names)
     yield Filter("yes", "", "{}", where(lambda number: number == 1, yes), yes)
     yield Filter("no", "", "{}", where(lambda number: number == 0, no), no)
     yield Filter("ungraded", "", "not graded for {}", where(CODES[Missing.UNGRADED].__eq__, names), names)

@@ -31,6 +31,8 @@ def at_a_glance(board: Board, headline: Headline, trends: Sequence[Trend] = (), 
     trends = trends or [trend(board, provider, headline) for provider in list(board.ranks(headline))[:MOST_LINES]]
     periods = _periods(board)
     caption = f"{headline.metric.label} from {wording.day(periods[0])} to {wording.day(periods[-1])}."
+    if not subject and len(trends) < len(board.providers):
+        caption += f" These are the best {len(trends)} of {len(board.providers)}."
     if subject or len(trends) == 1:
         caption += " The band is the 95% interval."
     if any(each.changed for each in trends):
@@ -43,15 +45,20 @@ def chart(board: Board, headline: Headline, trends: Sequence[Trend], caption: st
     return HistoryChart(caption, headline.metric.label, headline.metric.unit, _periods(board), trends)
 
 
-def trend(board: Board, who: Who, headline: Headline) -> Trend:
+def trend(board: Board, who: Who, headline: Headline, *, as_standing: bool = False) -> Trend:
+    """`as_standing` ends the line of all together at the overview's figure, which may hold earlier answers."""
     timeline = board.once(Timeline)
     line = timeline.lines[who]
     points = estimate_points({each.period: timeline.estimate(who, each, headline) for each in line}, headline.metric)
+    if as_standing and who is None and points:
+        points[-1:] = estimate_points(
+            {points[-1].label: board.estimate(headline.metric, None, headline.slice)}, headline.metric
+        )
     return Trend(who or ALL, points, [each.period for each in line if each.lacks or timeline.changes_at(each)])
 
 
 def spark(board: Board, who: Who, headline: Headline) -> list[float | None]:
-    values = {point.label: point.value for point in trend(board, who, headline).points}
+    values = {point.label: point.value for point in trend(board, who, headline, as_standing=True).points}
     return [values.get(period) for period in _periods(board)] if len(values) > 1 else []
 
 

@@ -9,13 +9,27 @@ from bench.render.report import news, statuses
 from bench.render.report.board import Board, estimate_points
 from bench.render.report.model import ALL, PROVIDER, Bar, Cell, Column, IntervalChart, Point, Table
 from bench.render.report.wording import DASH, in_prose, listed
-from bench.render.results import Estimate
+from bench.render.results import Estimate, leader
 
 MOST_CAUSES = 3
 ERRORS = Column("Errors")
 
 
 def finding(board: Board, headline: Headline) -> str:
+    text = _about_the_ranked(board, headline)
+    if higher := higher_but_unranked(board, headline):
+        text += f" {listed(higher, 3)} scored higher, but had too many errors to be ranked."
+    return text
+
+
+def higher_but_unranked(board: Board, headline: Headline) -> list[str]:
+    values = {name: board.estimate(headline.metric, name, headline.slice).value or 0 for name in board.ranks(headline)}
+    best = [values[name] for name in board.contenders(headline)[:1]]
+    unranked = (name for name in values if name not in board.outages and not board.can_rank(name))
+    return [name for name in unranked if best and values[name] > best[0]]
+
+
+def _about_the_ranked(board: Board, headline: Headline) -> str:
     ranked = [provider for provider, rank in board.ranks(headline).items() if rank]
     what = in_prose(headline.metric.label)
     if not ranked:
@@ -29,7 +43,10 @@ def finding(board: Board, headline: Headline) -> str:
         alone = "" if len(board.providers) == 1 else ", and is the only provider that can be ranked"
         return f"{best} scores {score} on {what}{alone}."
     if leaders == [best]:
-        return f"{best} leads on {what} with {score}, clearly ahead of {listed(ranked[1:])}."
+        pairs = (pair for pair in board.comparisons(headline) if leader(pair, headline.metric) == best)
+        beaten = {name for pair in pairs for name in (pair.a, pair.b)}
+        behind = [name for name in ranked[1:] if name in beaten]
+        return f"{best} leads on {what} with {score}" + (f", clearly ahead of {listed(behind)}." if behind else ".")
     if not board.estimate(headline.metric, best, headline.slice).value:
         return f"No ranked provider scores above zero on {what}."
     if leaders == ranked:
@@ -45,6 +62,11 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     for each in beside:
         columns[metric_column(each)] = [board.cell(replace(each, sparse=False), name, part) for name in ranks]
     columns |= _counts(board, metric, list(ranks), part)
+    if any(map(board.later_outage, ranks)):  # The calls of such a period are on no page.
+        columns[ERRORS] = [
+            count_cell(board.errors(name, part)) if board.later_outage(name) else _errors_cell(board, name, part)
+            for name in ranks
+        ]
     for each in (COST, LATENCY_P50) if is_ranked else ():
         if board.estimate(each, None, part).value is not None:
             columns[metric_column(each)] = [_without_interval(board, each, name, part) for name in ranks]
@@ -149,7 +171,9 @@ def _without_repeated_causes(scores: dict[str, Cell]) -> dict[str, Cell]:
         cause, _, rest = scores[name].detail.partition("; last scored")
         same = next(each for each in failed if each == name or scores[each].detail.startswith(cause))
         if same != name:
-            scores[name] = replace(scores[name], detail=f"like {same}" + (f"; last scored{rest}" if rest else ""))
+            scores[name] = replace(
+                scores[name], detail=f"with the same error as {same}" + (f"; last scored{rest}" if rest else "")
+            )
     return scores
 
 
@@ -173,8 +197,8 @@ def _counts(board: Board, metric: Metric, providers: Sequence[str | None], part:
 
     answers = [count_cell(each.answers, board.link(name, part, has=metric.name)) for name, each in found.items()]
     columns = {Column("n", "answers"): answers}
-    if board.errors(None, part):
-        columns[ERRORS] = [errors_cell(board, name, part) for name in providers]
+    if board.estimate(metric, None, part).errors:
+        columns[ERRORS] = [_errors_cell(board, name, part) for name in providers]
     if any(each.ungraded for each in found.values()):
         columns[Column("Ungraded")] = [
             count_cell(each.ungraded, board.link(name, part, ungraded=metric.name)) for name, each in found.items()
@@ -182,7 +206,5 @@ def _counts(board: Board, metric: Metric, providers: Sequence[str | None], part:
     return columns
 
 
-def errors_cell(board: Board, provider: str | None, part: str) -> Cell:
-    if any(map(board.later_outage, [provider] if provider else board.providers)):  # No page has these answers.
-        return count_cell(board.errors(provider, part))
-    return count_cell(board.errors(provider, part), board.link(provider, part, verdict="error"))
+def _errors_cell(board: Board, provider: str | None, part: str) -> Cell:
+    return count_cell(board.estimate(ERROR_RATE, provider, part).errors, board.link(provider, part, verdict="error"))

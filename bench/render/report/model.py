@@ -266,7 +266,7 @@ class Facet:
 
 @dataclass(frozen=True)
 class Explorer:
-    providers: Sequence[str]
+    providers: Mapping[str, str]  # With the date of its answers, for one whose answers are older than the rest.
     questions: Sequence[Listed]
     facets: Sequence[Facet]
     left_out: str

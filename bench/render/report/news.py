@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from bench.render.metric import Headline, Tone
 from bench.render.report.board import Board
 from bench.render.report.model import Cell, Column
-from bench.render.report.timeline import Move, Timeline, Who
+from bench.render.report.timeline import Move, Since, Timeline, Who
 from bench.render.report.wording import DASH, day, listed, signed, signed_interval, when
 
 MOST_MOVES = 2
+SINCE: tuple[Since, Since] = ("last", "first")
 
 
 def sentence(board: Board, clauses: Sequence[str]) -> str:
@@ -20,9 +21,11 @@ def sentence(board: Board, clauses: Sequence[str]) -> str:
 def failures(board: Board) -> list[str]:
     clauses = []
     for status, verb in (("failed", "failed"), ("partial", "mostly failed")):
-        if failed := {name: each.period for name, each in board.outages.items() if each.status == status}:
-            who = "Every provider" if len(failed) == len(board.providers) > 1 else listed(list(failed), 3)
-            clauses.append(f"{who} {verb} {listed([when(each) for each in sorted(set(failed.values()))], 2)}")
+        if failed := [
+            name for name, each in board.outages.items() if (each.status, each.period) == (status, board.period)
+        ]:
+            who = "Every provider" if len(failed) == len(board.providers) > 1 else listed(failed, 3)
+            clauses.append(f"{who} {verb} {when(board.period)}")
     return clauses
 
 
@@ -42,16 +45,19 @@ def moved(board: Board, who: Who, move: Move, headline: Headline, verbs: Sequenc
 
 
 def last_move(board: Board, who: Who, headline: Headline) -> Move | None:
-    """None for a provider whose figures are old, as its last move is no news."""
-    return None if who and board.as_of(who) else board.once(Timeline).moves(headline, "last").get(who)
+    """None where the figures are old, as their last move is no news."""
+    is_old = who in board.carried_over or len(board.carried_over) == len(board.providers)
+    return None if is_old else board.once(Timeline).moves(headline, "last").get(who)
 
 
-def clearest_move(board: Board, who: Who, headline: Headline) -> Move | None:
-    """Give the move since the last period, or that since the first if it is the surer one."""
-    last = last_move(board, who, headline)
-    first = board.once(Timeline).moves(headline, "first").get(who)
-    sureness = ("", "unconfirmed", "confirmed").index
-    return first if last and first and sureness(first.verdict) > sureness(last.verdict) else last
+def main_move(board: Board, who: Who, headline: Headline) -> Move | None:
+    """Give the move since the last period; or since the first, if for the set's lead that is the surer one."""
+    timeline, lead, last = board.once(Timeline), board.set.lead or headline, last_move(board, who, headline)
+    sureness = [
+        ("", "unconfirmed", "confirmed").index(move.verdict) if (move := timeline.moves(lead, since).get(who)) else 0
+        for since in SINCE
+    ]
+    return timeline.moves(headline, "first").get(who) if last and sureness[1] > sureness[0] else last
 
 
 def change_cell(board: Board, who: Who, move: Move | None, headline: Headline, *, dated: bool = True) -> Cell:
@@ -89,4 +95,5 @@ def _doubts(board: Board, who: Who, move: Move) -> list[str]:
     line = timeline.lines[who]
     later = line[[reading.period for reading in line].index(move.since) + 1 :]
     doubts = ["unconfirmed"] if move.verdict == "unconfirmed" else []
+    doubts += [f"{listed(move.only, 2)} only"] if move.only else []
     return [*doubts, "setup changed"] if any(map(timeline.changes_at, later)) else doubts

@@ -69,7 +69,7 @@ def cause(scored: ScoredSet, rows: Sequence[Row]) -> str:
         return "no answer was graded" if rows else "nothing was asked"
     kind = max(sorted(kinds), key=kinds.__getitem__)
     row = next(row for row in rows if kind in row.facts.get("error", ()))
-    said = f": {text}" if (text := message(scored, row)) else ""
+    said = f": {text}" if (text := message(scored, row)) else " error"
     return f"{'' if row.failed else 'reader, '}{kind.replace('_', ' ')}{said}"
 
 

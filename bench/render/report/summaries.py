@@ -34,7 +34,9 @@ def index(boards: Sequence[Board], chapters: Sequence[Chapter]) -> Table:
 
 def _set_cell(chapter: Chapter) -> Cell:
     about = chapter.byline if chapter.title == chapter.heading else f"{chapter.title} · {chapter.byline}"
-    return Cell(chapter.heading, f"{_findings(chapter)[0].text}; {about}", f"set-{chapter.slug}.html")
+    return Cell(
+        chapter.heading, "; ".join([*(each.text for each in _findings(chapter)), about]), f"set-{chapter.slug}.html"
+    )
 
 
 def _findings(chapter: Chapter) -> list[Finding]:
@@ -53,7 +55,7 @@ def _score_and_change(board: Board) -> list[Cell]:
     what = f"{headline.label} of {whose}" if whose else headline.label
     return [
         replace(cell, detail=f"{cell.detail}; {what}", spark=history.spark(board, who, headline)),
-        news.change_cell(board, who, news.clearest_move(board, who, headline), headline),
+        news.change_cell(board, who, news.main_move(board, who, headline), headline),
     ]
 
 
@@ -81,7 +83,10 @@ def brief(boards: Sequence[Board], chapters: Sequence[Chapter]) -> Brief:
         prefix = f"{chapter.title}: " if boards[1:] else ""
         found = _findings(chapter)
         findings += [prefix + str(found[0]), *(each.text for each in found[1:] if not boards[1:])]
-        notes = [*([chapter.notice] if chapter.notice else []), *cautions(board)]
+        notes = [
+            *([chapter.notice] if chapter.notice else []),
+            *(each for each in cautions(board) if each.warning or not boards[1:]),
+        ]
         warnings += [prefix + text for text in (*_missing_scores(board), *(note.text for note in notes))]
     table = _of_all_sets(boards) if boards[1:] else _of_one_set(boards[0], chapters[0])
     needed = max(at for at, column in enumerate(table.columns, 1) if column.label in ("n", "Errors"))

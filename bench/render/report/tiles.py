@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bench.render.metric import Headline, Metric
 from bench.render.operations import COST, LATENCY_P50
-from bench.render.report import history, news
+from bench.render.report import history, leaderboard, news
 from bench.render.report.board import Board
 from bench.render.report.model import Cell, Tile
 from bench.render.report.timeline import Timeline
@@ -18,9 +18,12 @@ def of_score(board: Board, headline: Headline, label: str = "") -> Iterator[Tile
     """Give the score of all providers together, with its trend and its change."""
     cell, who = board.cell(headline.metric, None, headline.slice), board.once(Timeline).everyone
     if cell.value is not None:
-        change = news.change_cell(board, who, news.clearest_move(board, who, headline), headline)
+        change = news.change_cell(board, who, news.main_move(board, who, headline), headline)
         figure = replace(cell, spark=history.spark(board, who, headline))
-        yield Tile(label or headline.metric.label, figure, [] if change.value is None else [change])
+        notes = [] if change.value is None else [change]
+        if len(board.carried_over) == len(board.providers):
+            notes = [Cell(f"as of {listed(sorted(set(board.carried_over.values())))}")]
+        yield Tile(label or headline.metric.label, figure, notes)
 
 
 def of_providers(board: Board, headline: Headline) -> Iterator[Tile]:
@@ -29,15 +32,16 @@ def of_providers(board: Board, headline: Headline) -> Iterator[Tile]:
             yield from of_score(board, Headline(metric, headline.slice))
         return
     leaders, ranked = board.contenders(headline), [name for name, rank in board.ranks(headline).items() if rank]
-    if len(ranked) < 2:
+    if len(ranked) < 2 or not board.estimate(headline.metric, ranked[0], headline.slice).value:
         return
     scores = {name: board.cell(replace(headline.metric, sparse=False), name, headline.slice) for name in ranked}
     best = [name for name in ranked if scores[name].value == scores[ranked[0]].value]
-    yield _tile("Highest score", best, [_with_unit(scores[ranked[0]], in_prose(headline.metric.label))])
+    label = "Highest ranked score" if leaderboard.higher_but_unranked(board, headline) else "Highest score"
+    yield _tile(label, best, [_with_unit(scores[ranked[0]], in_prose(headline.metric.label))])
     for price, word, unit in ((COST, "Cheapest", "per 1,000"), (LATENCY_P50, "Fastest", "at the median")):
         known = [name for name in leaders if board.estimate(price, name).value is not None]
         if len(known) == 1:
-            yield Tile(f"{price.label} of {known[0]}", board.cell(price, known[0]))
+            yield Tile(price.label, board.cell(price, known[0]), [Cell(known[0])])
         elif known:
             lowest = _lowest(board, known, price)
             notes = [_with_unit(board.cell(price, lowest[0]), unit)]

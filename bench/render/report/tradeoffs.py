@@ -14,7 +14,7 @@ from bench.render.stats.power import questions_needed, variance
 
 MOST_STEPS = 50
 ALIKE = 0.1  # Two providers are alike if they are at most this share of the scale apart.
-MOST_QUESTIONS = 5000  # More than this is advice that nobody can take.
+WITHIN_REACH = 1000  # Or ten times the questions so far. More than that is advice that nobody takes.
 
 
 def against_price(board: Board, headline: Headline) -> Iterator[Panel]:
@@ -72,7 +72,7 @@ def close_call(board: Board, headline: Headline) -> Iterator[Note]:
     spread = variance([value - theirs[question] for question, value in ours.items() if question in theirs])
     tests = len(board.comparisons(headline))
     needed = questions_needed(abs(pair.difference), spread, tests, padded=metric.estimator is RATE)
-    if needed and needed <= (2 * pair.questions if are_alike else MOST_QUESTIONS):
+    if needed and needed <= (2 * pair.questions if are_alike else max(WITHIN_REACH, 10 * pair.questions)):
         more = roughly(max(1, needed - pair.questions))
         text += f" If the gap is as it looks, about {more} more questions would settle it."
     yield Note(text)

@@ -116,7 +116,10 @@ def _answer_pages(templates: Environment, chapter: Chapter) -> Iterator[File]:
     for number, page in enumerate(pages, 1):
         html = templates.get_template("answers.html").render(shared, articles=[each for _, each in page], number=number)
         yield f"answers/{chapter.slug}-{number}.html", [html]
-    yield f"answers/{chapter.slug}.js", [script("const askbenchIndex", _index(explorer, pages_by_question(pages)))]
+    yield (
+        f"answers/{chapter.slug}.js",
+        [script("const askbenchIndex", _index(explorer, pages_by_question(map(dict, pages))))],
+    )
 
 
 def _explorer(explorer: Explorer) -> Any:
@@ -130,7 +133,7 @@ def _explorer(explorer: Explorer) -> Any:
         }
         questions.append(SimpleNamespace(**vars(question), **more))
         first += question.size
-    return SimpleNamespace(providers=explorer.providers, questions=questions, left_out=explorer.left_out)
+    return SimpleNamespace(providers=list(explorer.providers), questions=questions, left_out=explorer.left_out)
 
 
 def _index(explorer: Any, pages_of: Mapping[int, list[int]]) -> Json:

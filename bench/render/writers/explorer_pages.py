@@ -1,8 +1,10 @@
 """The pages of a set's answers, and the index through which the script filters all of them."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, chain
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
 from jinja2 import Environment
@@ -24,22 +26,27 @@ LAST_CHARS = 140  # Of a long answer, which are shown while it is folded.
 def files(templates: Environment, chapter: Chapter) -> Iterator[File]:
     explorer = chapter.explorer()
     templates.filters["last_words"] = _last_words
-    pages = list(batches(_articles(templates, explorer), PAGE_QUESTIONS)) or [[]]
-    for number, page in enumerate(pages, 1):
-        articles = [article for _, article in page]
-        html = templates.get_template("explorer.html").render(
-            root="../",
-            chapter=chapter,
-            tab="Answers",
-            title=f"Answers, page {number}",
-            left_out=explorer.left_out,
-            articles=articles,
-            number=number,
-            pages=len(pages),
-        )
-        yield f"answers/{chapter.slug}-{number}.html", [html]
-        if len(pages) > 1:
-            yield f"answers/{chapter.slug}-{number}.js", [script(f"askbenchPages[{number}]", "".join(articles))]
+    # A pager needs the number of pages, so all are made first. They wait on disk, as they can be hundreds of megabytes.
+    with TemporaryFile("w+", encoding="utf-8") as waiting:
+        pages = []
+        for page in batches(_articles(templates, explorer), PAGE_QUESTIONS):
+            pages.append([question for question, _ in page])
+            print(json.dumps("".join(article for _, article in page)), file=waiting)
+        waiting.seek(0)
+        for number, articles in enumerate(waiting if pages else ['""'], 1):
+            html = templates.get_template("explorer.html").render(
+                root="../",
+                chapter=chapter,
+                tab="Answers",
+                title=f"Answers, page {number}",
+                left_out=explorer.left_out,
+                articles=Markup(json.loads(articles)),
+                number=number,
+                pages=len(pages),
+            )
+            yield f"answers/{chapter.slug}-{number}.html", [html]
+            if len(pages) > 1:
+                yield f"answers/{chapter.slug}-{number}.js", [f"askbenchPages[{number}] = {articles}"]
     yield f"answers/{chapter.slug}.js", [script("const askbenchIndex", _index(explorer, pages_by_question(pages)))]
 
 
@@ -58,10 +65,10 @@ def batches(items: Iterable[tuple[T, Markup]], most: int | None = None) -> Itera
         yield batch
 
 
-def pages_by_question(pages: Sequence[Sequence[tuple[int, Markup]]]) -> Mapping[int, list[int]]:
+def pages_by_question(pages: Iterable[Iterable[int]]) -> Mapping[int, list[int]]:
     found = defaultdict(list)
     for number, page in enumerate(pages, 1):
-        for question in dict(page):
+        for question in dict.fromkeys(page):
             found[question].append(number)
     return found
 
@@ -78,7 +85,7 @@ def _articles(templates: Environment, explorer: Explorer) -> Iterator[tuple[int,
             columns: dict[str, list[Markup]] = {name: [] for name in explorer.providers if len(parts) == 1}
             for provider, card in part:
                 columns.setdefault(provider, []).append(card)
-            yield question.number, macros.question(question, columns)
+            yield question.number, macros.question(question, columns, explorer.providers)
 
 
 def _last_words(answer: str) -> str:

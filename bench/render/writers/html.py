@@ -18,6 +18,7 @@ from bench.text.visible import filter_value
 LAYOUT = "site"
 ASSETS = ("site.css", "tables.js", "explorer.js", "sliders.js")
 CHARS_PER_COLUMN = 9
+WIDE_TABLE = 12  # With more columns than this, print turns the headings upright.
 SPARK_WIDTH, SPARK_HEIGHT = 80, 26
 
 
@@ -119,8 +120,12 @@ def _column_class(column: Column) -> Markup:
 
 def _breadth(table: Table) -> int:
     """Estimate a table's least width, in columns of numbers, so that print can scale it to the paper."""
-    words = (word for row in table.rows for cell in row for word in cell.text.split())
-    return len(table.columns) + max(map(len, words), default=0) // CHARS_PER_COLUMN
+    breadth = 0.0
+    for at, column in enumerate(table.columns):
+        texts = [row[at].text for row in table.rows] + ([] if len(table.columns) > WIDE_TABLE else [column.label])
+        longest = max((len(word) for text in texts for word in text.split()), default=0)
+        breadth += max(2 if column.has_bars else 1, longest / CHARS_PER_COLUMN)
+    return round(breadth)
 
 
 def _spark_path(values: Sequence[float | None]) -> str:
@@ -138,7 +143,7 @@ def _spark_path(values: Sequence[float | None]) -> str:
 @contextmanager
 def _templates(report: Report, charts: Charts, folders: Sequence[Path]) -> Iterator[Environment]:
     with templating.environment(folders, charts) as templates:
-        templates.globals |= {"report": report, "chapter": None, "title": "", "moved": {}}
+        templates.globals |= {"report": report, "chapter": None, "title": "", "moved": {}, "wide_table": WIDE_TABLE}
         templates.globals |= {"tabs": partial(_tabs, report), "page_address": partial(_address, report)}
         templates.filters |= {"breadth": _breadth, "column_class": _column_class, "spark_path": _spark_path}
         yield templates

@@ -14,6 +14,7 @@ from bench.text.visible import printable
 WIDTH = 80
 HEIGHT = 21  # Of 24 lines: the others are for the command, a warning on stderr and the next prompt.
 FEWEST_ROWS = 5
+LONG_NAME = 24
 LONGEST_WARNING = 3 * WIDTH
 _GLUE = "\0"  # Stands for a space at which no line may end. `printable` leaves none in a text.
 
@@ -59,19 +60,33 @@ def _wrapped(text: str, names: Collection[str] = ()) -> list[str]:
 
 
 def _aligned(table: Table, needed: int) -> list[list[str]]:
-    """Give the lines of the heading and of each row. Where even without details they do not fit, numbers get a line."""
-    detailed, bare = _padded(table, with_details=True), _padded(table, with_details=False)
-    for grid in (detailed, bare):
-        for count in range(len(table.columns), min(needed, len(table.columns)) - 1, -1):
-            if cell_len("  ".join(grid[0][:count])) <= WIDTH:
-                return [["  ".join(row[:count]).rstrip()] for row in grid]
-    names = max(at for at, column in enumerate(table.columns, 1) if not column.numeric)
-    return [[*_wrapped(", ".join(map(str.strip, row[:names]))), "    " + "  ".join(row[names:needed])] for row in bare]
+    """Give the lines of the heading and of each row. What does not fit gives way in steps.
+
+    First go the last columns. Then long names get a line of their own, then details go, and at last all names do.
+    """
+    needed, names = min(needed, len(table.columns)), [at for at, each in enumerate(table.columns) if not each.numeric]
+    texts = [
+        [column.label for column in table.columns],
+        *([printable(cell.text) for cell in row] for row in table.rows),
+    ]
+    for longest, with_details in ((WIDTH, True), (LONG_NAME, True), (WIDTH, False), (LONG_NAME, False), (0, False)):
+        apart = [[at for at in names if cell_len(row[at]) > longest] for row in texts]
+        grid = _padded(table, apart, with_details=with_details)
+        fitting = [
+            count for count in range(needed, len(table.columns) + 1) if cell_len("  ".join(grid[0][:count])) <= WIDTH
+        ]
+        if fitting:
+            break
+    return [
+        [*_wrapped(", ".join(row[at] for at in own)), "  ".join(line[: max(fitting, default=needed)]).rstrip()]
+        for row, own, line in zip(texts, apart, grid, strict=True)
+    ]
 
 
-def _padded(table: Table, *, with_details: bool) -> list[list[str]]:
+def _padded(table: Table, blanks: Sequence[Sequence[int]], *, with_details: bool) -> list[list[str]]:
     grid = [[column.label for column in table.columns]]
     grid += [[printable(plain.text(cell) if with_details else cell.text) for cell in row] for row in table.rows]
+    grid = [["" if at in own else text for at, text in enumerate(line)] for line, own in zip(grid, blanks, strict=True)]
     for at, column in enumerate(table.columns):
         width = max(cell_len(line[at]) for line in grid)
         for line in grid:
