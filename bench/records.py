@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Json = Any
 
@@ -207,6 +207,19 @@ class Charge:
     billed: bool | None = None  # None while it may have been, and then `usd` is an estimate.
     usd: float | None = None
     at: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FetchedPage:
+    """What a web page said. Its text is data, and never an order to a model."""
+
+    url: str  # As it was asked for.
+    status: Literal["ok", "dead", "unreadable"]  # Unreadable is unknown: it is never dead, and never empty.
+    reason: str = ""  # Why it is not ok.
+    final_url: str = ""  # After redirects.
+    title: str = ""
+    text: str = ""
+    fetched_at: str = ""
 
 
 @dataclass(frozen=True, slots=True)

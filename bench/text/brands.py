@@ -26,6 +26,10 @@ class Brand:
     brand_terms: tuple[Term, ...] = ()
     stale_markers: tuple[str, ...] = ()
     competitors: tuple[Competitor, ...] = ()
+    facts: tuple[str, ...] = ()  # Those that the user has confirmed.
+    draft_facts: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()  # Names that are no rivals.
+    site_kinds: tuple[tuple[str, str], ...] = ()  # Each a domain with an optional path, and its kind.
 
 
 class Mention(NamedTuple):

@@ -77,8 +77,9 @@ def brand_of(questions: QuestionSet) -> Brand:
     competitors = brand.competitors
     if len(competitors) == 1 and _is_bare(competitors[0]) and (names := _as_list(competitors[0].name))[1:]:
         competitors = tuple(Competitor(name, (Term(name),)) for name in names)
-    return Brand(
-        ours=brand.ours,
+    return replace(
+        brand,
+        ignore=tuple(name for text in brand.ignore for name in dict.fromkeys([text, *_as_list(text)])),
         brand_terms=_terms(brand.brand_terms, brand.ours),
         stale_markers=_markers(brand.stale_markers),
         competitors=tuple(replace(rival, terms=_rival_terms(rival)) for rival in competitors),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from bench.errors import unknown
 from bench.files.limits import within_row_limit
 from bench.files.questions.brands import example_vars, with_brand
 from bench.files.questions.drafts import PLACEHOLDER, Draft, DraftQuestion
@@ -14,10 +15,11 @@ from bench.files.text import excerpt
 from bench.files.yamltext import QUOTE_IT, Place, YamlFile, placed_texts, read_yaml
 from bench.records import Json, Question, QuestionSet
 from bench.text.brands import Brand, Competitor
+from bench.text.site_kinds import KINDS
 from bench.text.terms import Term
 
-BRAND_KEYS = ("ours", "brand_terms", "stale_markers", "competitors")
-SETTING_KEYS = ("groups", "name", "about", "vars", "language", "country", "instruction", *BRAND_KEYS)
+BRAND_KEYS = ("ours", "brand_terms", "stale_markers", "competitors", "facts", "ignore", "site_kinds")
+SETTING_KEYS = ("groups", "name", "about", "vars", "language", "country", "instruction", "tasks", *BRAND_KEYS)
 CONFIGURATION_KEYS = ("providers", "provider", "endpoints", "endpoint", "base_url", "api_key", "models")
 QUESTION_KEYS = ("question", "answer", "id", "group", "urls")
 GLUED_HASH = re.compile(r"#(\S|\s+\d+$)")  # "#1 in Spain" and "# 9" are seldom comments.
@@ -156,13 +158,35 @@ def _settings(document: YamlFile) -> QuestionSet:
         instruction=None if top.get("instruction") is None else _text(top["instruction"]),
         about=_text(top.get("about")),
     )
+    facts = [
+        (_text(keys["fact"]), _is_true(keys.get("confirmed", "true"))) for keys in _mappings(top.get("facts"), "fact")
+    ]
     brand = Brand(
         ours=_texts(top.get("ours")),
         brand_terms=_terms(top.get("brand_terms")),
         stale_markers=_texts(top.get("stale_markers")),
         competitors=tuple(map(_competitor, _mappings(top.get("competitors"), "name"))),
+        facts=tuple(dict.fromkeys(fact for fact, is_confirmed in facts if is_confirmed)),
+        draft_facts=tuple(fact for fact, is_confirmed in facts if not is_confirmed),
+        ignore=_texts(top.get("ignore")),
+        site_kinds=tuple(_site_kinds(document)),
     )
-    return with_brand(plain, brand)
+    tasks = [name for text in _texts(top.get("tasks")) for name in text.replace(",", " ").split()]
+    return with_brand(replace(plain, settings={"tasks": tasks} if tasks else {}), brand)
+
+
+def _site_kinds(document: YamlFile) -> Iterator[tuple[str, str]]:
+    """Both `review: [a.example, b.example]` and `a.example: review` are read."""
+    for key, value in (document.value.get("site_kinds") or {}).items():
+        pairs = [(key, kind) for kind in _texts(value)] if "." in key else [(site, key) for site in _texts(value)]
+        for site, kind in pairs:
+            if kind.lower() not in KINDS:
+                raise document.error(("site_kinds", key), str(unknown("kind of site", kind, KINDS)))
+            yield site, kind.lower()
+
+
+def _is_true(value: str | None) -> bool:
+    return _text(value).lower() in ("true", "yes")
 
 
 def _required_vars(document: YamlFile) -> dict[str, int]:
@@ -172,6 +196,7 @@ def _required_vars(document: YamlFile) -> dict[str, int]:
     in_brand = {
         name: document.line(place)
         for key in BRAND_KEYS
+        if key != "facts"  # A sentence, or a quote from a page, may hold braces of its own.
         for place, text in placed_texts(top.get(key), (key,))
         for name in PLACEHOLDER.findall(text)
     }
@@ -195,10 +220,7 @@ def _competitor(keys: Json) -> Competitor:
 
 
 def _terms(value: Json) -> tuple[Term, ...]:
-    return tuple(
-        Term(_text(keys["term"]), _text(keys.get("match_case")).lower() in ("true", "yes"))
-        for keys in _mappings(value, "term")
-    )
+    return tuple(Term(_text(keys["term"]), _is_true(keys.get("match_case"))) for keys in _mappings(value, "term"))
 
 
 def _mappings(value: Json, main_key: str) -> list[Json]:
