@@ -32,7 +32,7 @@ def preset_row(preset):
     return (
         f"`{preset.name}`",
         f"{preset.kind}, research" if preset.research else preset.kind,
-        f"`{preset.vendor.key_vars[0]}`" if preset.vendor.key_vars else "none",
+        " and ".join(f"`{name}`" for name in preset.vendor.usual_vars) or "none",
         "unknown" if usd is None else dollars(usd * 1000) if usd else "free",
         f"{longest}, {limit.words} words" if limit and limit.words else longest,
         ", ".join(trait for trait in ("country", "language") if trait in preset.takes),
@@ -48,7 +48,9 @@ def fees():
     rows = (
         (
             f"`{vendor.name}`",
-            ", ".join(f"`{name}`" for name in vendor.key_vars),
+            ", ".join(
+                [" and ".join(f"`{name}`" for name in vendor.usual_vars), *map("`{}`".format, vendor.key_vars[1:])]
+            ),
             ", ".join(f"`{name}` {usd:g}" for name, usd in vendor.fees.items()),
         )
         for vendor in REMOTE
@@ -63,7 +65,7 @@ def vendors():
 
 
 def env_example():
-    keys = {vendor.key_vars[0]: urlsplit(vendor.base_url).hostname for vendor in REMOTE if vendor.key_vars}
+    keys = {name: urlsplit(vendor.base_url).hostname for vendor in REMOTE for name in vendor.usual_vars}
     others = {name: purpose for vendor in REMOTE for name, purpose in vendor.other_vars.items()}
     lines = (f"# {comment}\n{name}=\n" for name, comment in (keys | others).items())
     return ENV_EXAMPLE.format(variables="".join(lines))

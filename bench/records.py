@@ -25,6 +25,7 @@ NO_OVERVIEW = "no_overview"  # The engine chose to show no answer: neither an er
 SOURCES_MISSING = "sources_missing"  # It searched, but we cannot tell all that it cited.
 UNRESOLVED = "unresolved_links"  # A redirect link led nowhere, so only its site is known.
 SEARCH_FAILED = "search_failed"  # It answered although some of its own searches failed.
+OTHER_SEARCH = "other_search"  # A router gave the model another search engine in place of its own.
 UNLOCALISED = "unlocalised"  # The set's country or language did not reach a vendor that takes one.
 
 
@@ -63,6 +64,8 @@ class QuestionSet:
     vars: dict[str, str] = field(default_factory=dict)
     language: str = ""
     country: str = ""
+    countries: tuple[str, ...] = ()  # Where a file lists several. Each becomes a set before anything is asked.
+    own_name: str = ""  # Its name without the country, where a folder holds it for several and `name` tells them apart.
     instruction: str | None = None  # Replaces our line to answer engines.
     about: str = ""  # Who wrote the questions, and what they are for.
     settings: dict[str, Json] = field(
@@ -79,7 +82,20 @@ class QuestionSet:
     @property
     def identity(self) -> str:
         """Sets are resumed, pooled and trended together only when this is the same."""
-        return digest([self.name, self.vars, self.language, self.country])
+        return digest([self.base_name, self.vars, self.language, self.country])
+
+    @property
+    def base_name(self) -> str:
+        """The name that it has in every country."""
+        return self.own_name or self.name
+
+    @property
+    def market_name(self) -> str:
+        return f"{self.base_name} ({self.country})" if self.country else self.base_name
+
+    def as_market(self) -> "QuestionSet":
+        """Name it after its country, so that a folder can hold it beside the same questions in another."""
+        return replace(self, name=self.market_name, own_name=self.base_name)
 
     @property
     def has_references(self) -> bool:
@@ -185,6 +201,7 @@ class Verdict:
     value: float | None = None  # A score, where there is no grade.
     reason: str = ""
     details: dict[str, Json] = field(default_factory=dict)
+    pages: dict[str, str] = field(default_factory=dict)  # The outcome of each page that it rests on.
     judged_at: str = ""
     cost_usd: float | None = None
     cached: bool = False
@@ -209,17 +226,27 @@ class Charge:
     at: str = ""
 
 
+PageStatus = Literal["ok", "dead", "unreadable"]
+Setback = Literal["", "transient", "private", "offline"]  # Why another try might read a page that this one did not.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FetchedPage:
     """What a web page said. Its text is data, and never an order to a model."""
 
     url: str  # As it was asked for.
-    status: Literal["ok", "dead", "unreadable"]  # Unreadable is unknown: it is never dead, and never empty.
+    status: PageStatus  # Unreadable is unknown: it is never dead, and never empty.
     reason: str = ""  # Why it is not ok.
     final_url: str = ""  # After redirects.
     title: str = ""
     text: str = ""
     fetched_at: str = ""
+    truncated: bool = False  # The text is only its beginning.
+    setback: Setback = ""
+
+    @property
+    def outcome(self) -> str:
+        return self.setback or self.status
 
 
 @dataclass(frozen=True, slots=True)
@@ -281,6 +308,7 @@ class SetPlan:
     loading: Loading | None = None  # None where that was not recorded.
     selections: tuple[Selection, ...] = ()  # Together they give its questions. Empty where none are known to.
     instructions: dict[str, str] = field(default_factory=dict)  # What each provider was sent; empty for nothing.
+    takes_country: dict[str, bool] = field(default_factory=dict)  # Whether each provider could be told the country.
 
     @property
     def current_gradings(self) -> dict[str, Grading]:
@@ -347,6 +375,10 @@ class Run:
 
     def plan_of(self, name: str) -> SetPlan | None:
         return next((plan for plan in self.sets if plan.set.name == name), None)
+
+    def markets_of(self, questions: QuestionSet) -> list[SetPlan]:
+        """The plans of that set, in whichever countries."""
+        return [plan for plan in self.sets if plan.set.base_name == questions.base_name]
 
 
 def make_tuples(frozen: object, *names: str, of: type = str) -> None:

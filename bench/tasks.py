@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -10,6 +10,7 @@ from bench.records import (
     NO_OVERVIEW,
     NO_READER,
     Answer,
+    FetchedPage,
     Grading,
     Json,
     Question,
@@ -64,6 +65,12 @@ class Judge(Protocol):
     def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
         """Cache work that is done on this machine. `identity` holds all that its result depends on."""
 
+    def page(self, url: str) -> FetchedPage:
+        """A web page, which is fetched once for the run folder and kept in it. Its text is a stranger's."""
+
+    def pages(self, urls: Sequence[str]) -> list[FetchedPage]:
+        """Several pages, fetched in parallel, in the order given."""
+
 
 @dataclass(frozen=True)
 class LocalJudge:
@@ -100,6 +107,8 @@ class JudgeTask:
     parse: Callable[[JudgeReply], Judgement | float] = no_parser
     steps: Callable[[JudgeInput, Judge], Judgement | float] | None = None  # In place of one call to the model.
     local: LocalJudge | None = None  # For a task that needs no model.
+    fetches_pages: bool = False  # The plan says so, and with no model it is still done for several answers at once.
+    needs_text: bool = True  # Without this, it is also done for a search that nobody read.
     value_unit: Literal["rate", "number"] = "rate"
     higher_is_better: bool | None = True
 
@@ -124,7 +133,7 @@ class JudgeTask:
         if self.unit == "source":
             return bool(self.items(item))
         has_text = not (answer.error or answer.reader == NO_READER or NO_OVERVIEW in answer.flags)
-        return has_text and self.applies(item)
+        return (has_text or not self.needs_text) and self.applies(item)
 
     def items(self, item: JudgeInput) -> list[JudgeInput]:
         """What is judged one at a time."""

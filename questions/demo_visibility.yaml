@@ -2,7 +2,8 @@ name: demo_visibility
 about: "Everything here is invented: the brands, the engines, their answers and the pages that they cite. The questions are model-written."
 ours: [acme.example]
 brand_terms: [Acme Invoices, Acme]
-stale_markers: ["$49 a month"]
+facts: ["Acme Invoices costs $29 a month."]
+site_kinds: {review: [stackverdict.example, toolsifter.example], press: [tradeherald.example]}
 competitors:
   - {name: Ledgerwick, domains: [ledgerwick.example]}
   - {name: Billowfox, domains: [billowfox.example]}

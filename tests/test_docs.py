@@ -5,6 +5,7 @@ import json
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -12,10 +13,13 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from bench.cli.main import COMMANDS, command_parser
 from bench.run.providers import anthropic, openai
-from tests.support import world
+from tests.cli.test_init_from_site import writing
+from tests.support import web, world
+from tests.support.needs import lacking
 from tests.support.server import example
 
 ROOT = Path(__file__).parents[1]
@@ -37,8 +41,8 @@ def anchors_of(page):
 
 
 def model(seen):
-    if seen.path.endswith("/responses"):
-        return example("openai-ok")
+    if seen.path.endswith("/responses") or re.search(r"<pages>|batch \d|List the brands", world.prompt_of(seen)):
+        return writing()(seen)
     if "<results>" in world.prompt_of(seen):
         return world.completion("In 1969.")
     claims = [{"claim": "It was 1969.", "supported": True, "source": 1}]
@@ -46,18 +50,21 @@ def model(seen):
     return world.completion(json.dumps(verdict))
 
 
+@pytest.mark.heavy
 def test_the_readmes_commands_do_the_three_jobs_in_an_empty_folder(user):
+    shutil.which("chromium") or shutil.which("google-chrome") or lacking("Chromium on PATH")
     user.vendor("tavily", {"answer": "In 1969.", **world.hits("It was 1969.")})
     user.vendor("brave", example("brave-search-ok"))
     user.vendor("exa", example("exa-answer-ok"))
     user.vendor("openai", model)
+    site = user.serve(web.site({"/": web.html("<h1>Acme Books</h1><p>The plan costs $19 a month.</p>")})).url
     for _, block in FENCED.findall(text_of(ROOT / "README.md")):
         for program, *words in (shlex.split(line, comments=True) for line in block.splitlines()):
             if program == "askbench":
-                user(*words)
+                user(*(site if word == "acme.example" else word for word in words))
     assert "brave_search" in user.read("my-site/index.html")
     assert "Faithfulness" in user.read("quality.html")
-    assert "Acme" in user.read("brand-site/index.html")
+    assert "Acme Books in AI answers" in PdfReader(user.home / "acme.pdf").pages[0].extract_text()
 
 
 def test_the_readme_lists_every_page():

@@ -11,7 +11,7 @@ from bench.api.options import CompareOptions, NoiseOptions
 from bench.api.registry import Registry, load_registry
 from bench.api.results import Shown, policy_for
 from bench.api.sets import load_sets
-from bench.errors import UserError, warn
+from bench.errors import UserError, unknown, warn
 from bench.files.output import write_output
 from bench.files.questions.brands import fill_brand, has_brand, stored_brand, with_brand
 from bench.files.questions.revisions import scored_as, with_references_of
@@ -22,10 +22,10 @@ from bench.render.report.aliases import Aliases
 from bench.render.report.build import noise_report
 from bench.render.report.changes import changes
 from bench.render.report.gate import Gate
-from bench.render.report.model import Block, Report
+from bench.render.report.model import Block, Finding, Report
 from bench.render.study import study
 from bench.render.writers import markdown, screen, site_files, slack
-from bench.run.judging import EVERY_SET, OWN_TEMPLATE
+from bench.run.judging import OWN_TEMPLATE
 
 USAGE = "noise needs one SET and a new folder: askbench noise SET --baseline RUN --out DIR"
 
@@ -79,7 +79,10 @@ class Noise(Shown):
 
     @property
     def blocks(self) -> Sequence[Block]:
-        return self.report.chapters[0].panels[0].blocks
+        first, *others = self.report.chapters
+        if not others:
+            return first.panels[0].blocks
+        return [block for each in (first, *others) for block in (Finding(each.title), *each.panels[0].blocks)]
 
 
 def compare(runs: Any, options: CompareOptions) -> Changes:
@@ -124,40 +127,58 @@ def noise(sets: Any, options: NoiseOptions, display: Display) -> Noise:
         raise UserError("noise must really ask again. Drop --offline, --max-age and --dry-run.")
     registry = load_registry(options.plugin)
     [baseline] = open_runs([options.baseline], None, {}, options.layout)
-    before, now = _matching_sets(sets, baseline, options, display)
-    asking = _as_in_baseline(options, baseline, before, registry)
-    folder = folders.folder_for(options, [now])
+    pairs = _matching_sets(sets, baseline, options, display)
+    asking = _as_in_baseline(options, baseline, pairs[0][0], registry)
+    folder = folders.folder_for(options, [now for _, now in pairs])
     if folder.path.resolve() == baseline.answers.path.parent.resolve():
         raise UserError("--out is the baseline's own folder. Give a new one.")
-    sample = replace(now.set, questions=_sample(now, before, options.sample, options.seed or 0))
-    grading = before.current_gradings.get(CORRECTNESS)
-    if grading and grading.prompt.startswith(OWN_TEMPLATE) and not (options.judge or options.judge_prompt):
-        asking = replace(asking, judge_prompt={EVERY_SET: baseline.run.prompts[grading.prompt]})
-    problems = running.measure([replace(now, set=sample)], asking, registry, folder, display, "noise")
+    samples, rescored, judges, templates = [], [], {}, {}
+    for before, now in pairs:
+        sample = replace(now.set, questions=_sample(now, before, options.sample, options.seed or 0))
+        samples.append(replace(now, set=sample))
+        if grading := before.current_gradings.get(CORRECTNESS):
+            judges[now.set.market_name] = grading.judge
+            if grading.prompt.startswith(OWN_TEMPLATE):
+                templates[now.set.market_name] = baseline.run.prompts[grading.prompt]
+        # Both sides are scored by today's brand settings and references, or an edit to them would look like a move.
+        branded = replace(before, set=with_brand(before.set, fill_brand(stored_brand(now.set), now.set.vars)))
+        rescored.append(with_references_of(branded, now.set))
+    if not options.judge:
+        asking = replace(asking, judge=judges, judge_prompt=options.judge_prompt or templates)
+    problems = running.measure(samples, asking, registry, folder, display, "noise")
 
-    # Both sides are scored by today's brand settings and references, or an edit to them would look like a move.
-    rescored = replace(before, set=with_brand(before.set, fill_brand(stored_brand(now.set), now.set.vars)))
-    baseline = replace(baseline, run=replace(baseline.run, sets=(with_references_of(rescored, now.set),)))
+    baseline = replace(baseline, run=replace(baseline.run, sets=tuple(rescored)))
     again = open_run(folder.path)
-    [old], [new] = study([baseline], registry.jobs), study([again], registry.jobs)
+    old, new = study([baseline], registry.jobs), study([again], registry.jobs)
+    if len(pairs) > 1 or len(new) > 1:
+        by_market = {each.market: each for each in new}
+        old = [each for each in old if each.market in by_market]
+        new = [by_market[each.market] for each in old]
     report, compared = noise_report(old, new, policy_for(options, [baseline.run, again.run], registry))
     write_output(folder.path, site_files(report, ["md"]))
     return Noise(report, problems, compared)
 
 
-def _matching_sets(sets: Any, baseline: StoredRun, options: NoiseOptions, display: Display) -> tuple[SetPlan, SetPlan]:
-    """The baseline's set that shares most questions with SET, and SET as that one's vars fill it."""
+def _matching_sets(
+    sets: Any, baseline: StoredRun, options: NoiseOptions, display: Display
+) -> list[tuple[SetPlan, SetPlan]]:
+    """The baseline's set that shares most questions with SET, and SET as that one's vars fill it, in each country."""
+
+    def loaded(before: SetPlan, country: str) -> SetPlan:
+        given = {**{name: before.set.vars[name] for name in before.given_vars}, **options.set}
+        countries, language = (country,) if country else (), options.language or before.set.language
+        now, *others = load_sets(sets, replace(options, set=given, country=countries, language=language), display)
+        if others:
+            raise UserError(USAGE)
+        return now
+
     matches, refusal = [], None
     for before in baseline.run.sets:
-        given = {**{name: before.set.vars[name] for name in before.given_vars}, **options.set}
-        country, language = options.country or before.set.country, options.language or before.set.language
         try:
-            now, *others = load_sets(sets, replace(options, set=given, country=country, language=language), display)
+            now = loaded(before, options.country[0] if options.country else before.set.country)
         except UserError as error:
             refusal = error
             continue
-        if others:
-            raise UserError(USAGE)
         shared = {each.text for each in before.set.questions} & {each.text for each in now.set.questions}
         matches.append((len(shared), before, now))
     if refusal and not matches:
@@ -168,11 +189,20 @@ def _matching_sets(sets: Any, baseline: StoredRun, options: NoiseOptions, displa
         raise UserError(f"{name} has none of the baseline's questions. Give the same file and --set values.")
     if not (has_brand(now.set) or now.set.has_references):
         raise UserError(f"{name} has no brand settings and no references, so there is no rate to check.")
-    return before, now
+    markets = {each.set.country: each for each in baseline.run.markets_of(before.set)}
+    if len(markets) == 1 and len(options.country) < 2:
+        return [(before, now)]
+    pairs = []
+    for country in dict.fromkeys(map(str.upper, options.country)) or markets:
+        if country not in markets:
+            raise unknown("country of the baseline", country, markets)
+        now = loaded(markets[country], country)
+        pairs.append((markets[country], replace(now, set=now.set.as_market())))
+    return pairs
 
 
 def _as_in_baseline(options: NoiseOptions, baseline: StoredRun, before: SetPlan, registry: Registry) -> NoiseOptions:
-    run, presets = baseline.run, running.catalog_for(options, registry).presets
+    run, presets = baseline.run, running.catalog_for(options, registry).with_named_models(before.providers).presets
     providers = (*options.providers, *options.samplers)
     if not providers:
         providers = tuple(name for name in before.providers if name in presets)
@@ -183,7 +213,6 @@ def _as_in_baseline(options: NoiseOptions, baseline: StoredRun, before: SetPlan,
     changed = {
         name: each for name, each in models.items() if each and "${" not in each and "model" in presets[name].settings
     }
-    grading = before.current_gradings.get(CORRECTNESS)
     return replace(
         options,
         providers=providers,
@@ -193,7 +222,6 @@ def _as_in_baseline(options: NoiseOptions, baseline: StoredRun, before: SetPlan,
         reader=options.reader or run.reader or None,
         reader_budget=options.reader_budget or run.reader_budget or None,
         searches=options.searches or run.searches,
-        judge=options.judge or ({EVERY_SET: grading.judge} if grading else {}),
         max_age=0,
     )
 

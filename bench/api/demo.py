@@ -17,15 +17,25 @@ from bench.api.results import Results
 from bench.api.sets import load_sets
 from bench.errors import UserError
 from bench.files import bundled
+from bench.files.output import write_output
 from bench.files.runs.folder import RunFolder
+from bench.jobs import links
+from bench.jobs.visibility import brands, facts
 from bench.run import invented
+from bench.run.invented import judges
 from bench.run.invented.world import OUTAGE_ENGINE, OUTAGE_WEEK, WEEKS
 from bench.run.stdlib_docs import write_stdlib_corpus
 from bench.run.tally import Tally
+from bench.tasks import LocalJudge
 
 DEMO, INVENTED = "demo", "invented"  # The purposes of the accuracy run and of the brand's weeks.
 RETRIEVERS = ("local", "local_trigram", "local_titles", "local_all_terms")
-BRAND_REPEATS = 1
+JUDGED_WEEKS = 2  # The last ones, to keep the demo short.
+# The real tasks, with the invented world's own knowledge in the place of a model.
+TASKS = {
+    task.name: replace(task, steps=steps, local=LocalJudge(lambda options, earlier: judges.NAME))
+    for task, steps in ((brands.TASK, judges.brands), (facts.TASK, judges.facts))
+}
 
 
 class _Silent(Display):
@@ -59,6 +69,7 @@ def demo(out: AnyPath, display: Display) -> Results:
     results.problems += problems
     with _without_warnings_about(OUTAGE_ENGINE):
         results.render(folder.path / "site")
+    write_output(folder.path, [("report.md", [results.report()])])
     return results
 
 
@@ -89,22 +100,31 @@ def _measure_accuracy(folder: RunFolder, options: RunOptions, corpus: Path) -> l
     half = plain.set.questions[::2]  # To keep the demo short.
     questions = (*(replace(each, group="plain") for each in half), *harder.set.questions)
     plan, registry = replace(plain, set=replace(plain.set, questions=questions)), built_in()
-    problems = running.measure([plan], options, registry, folder, _Silent(), DEMO)
-    return running.reported(folder, options, registry, problems).problems
+    return running.measure([plan], options, registry, folder, _Silent(), DEMO)
 
 
 def _track_brand(weeks: dict[date, RunFolder], options: RunOptions) -> list[str]:
     plans = load_sets(bundled("questions") / "demo_visibility.yaml", options, _Silent())
     problems = []
     for week, (day, folder) in enumerate(weeks.items(), 1):
-        registry = Registry({engine.name: engine for engine in invented.engines(week, day)})
-        weekly = replace(options, providers=tuple(registry.presets), repeats=BRAND_REPEATS, period=str(day))
+        registry = Registry({engine.name: engine for engine in invented.engines(week, day)}, tasks=TASKS)
+        weekly = replace(
+            options,
+            providers=tuple(registry.presets),
+            repeats=1,
+            period=str(day),
+            task=tuple(TASKS) if week > WEEKS - JUDGED_WEEKS else (),
+        )
         with _without_warnings_about(OUTAGE_ENGINE):
             found = running.measure(plans, weekly, registry, folder, _Silent(), INVENTED)
         if week == OUTAGE_WEEK:  # The outage is part of the story. Any other trouble, such as a full disk, is real.
             found = [each for each in found if OUTAGE_ENGINE not in each and not each.startswith(running.KEPT)]
         problems += found
-    return problems
+    with folder.pages_to_add_to().appending() as keep:  # The newest week finds its pages already fetched.
+        for page in judges.pages():
+            keep(page)
+    weekly = replace(weekly, clean=False, task=(links.TASK.name,))
+    return problems + running.measure(plans, weekly, registry, folder, _Silent(), INVENTED)
 
 
 @contextmanager

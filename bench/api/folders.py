@@ -20,7 +20,7 @@ from bench.run.shards import WHOLE, answer_count, own_share
 def folder_for(options: RunOptions, sets: Sequence[SetPlan]) -> RunFolder:
     path = values.dated_path(_undated(options, sets))
     has_objects = any(map(callable, options.providers)) or any(
-        (plan.set.name, plan.origin) == (IN_MEMORY, "") for plan in sets
+        (plan.set.base_name, plan.origin) == (IN_MEMORY, "") for plan in sets
     )
     if has_objects and not options.out:  # They may have changed since the last call, so that one is not resumed.
         numbered = (path.with_name(f"{path.name}-{number}") for number in itertools.count(1))
@@ -53,6 +53,6 @@ def warn_of_unfinished(options: RunOptions, sets: Sequence[SetPlan]) -> None:
 
 
 def _undated(options: RunOptions, sets: Sequence[SetPlan]) -> str:
-    name = re.sub(r"[^\w.+-]+", "-", "+".join(plan.set.name for plan in sets))[:80]
+    name = re.sub(r"[^\w.+-]+", "-", "+".join(dict.fromkeys(plan.set.base_name for plan in sets)))[:80]
     shard = "" if options.shard == WHOLE else "-{}-of-{}".format(*options.shard)
     return options.out or str(Path("runs", name + "-{date}" + shard))

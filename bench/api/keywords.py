@@ -29,6 +29,7 @@ class OpeningKeywords(PluginKeywords, total=False):
 class HidingKeywords(OpeningKeywords, total=False):
     anonymise: bool
     anonymise_providers: bool
+    anonymise_brand: bool
 
 
 class CompareKeywords(HidingKeywords, total=False):
@@ -59,6 +60,12 @@ class PageKeywords(LoadKeywords, total=False):
     templates: AnyPath | None
 
 
+class ReportKeywords(PageKeywords, total=False):
+    client: bool
+    logo: AnyPath | None
+    colour: str
+
+
 class GradeKeywords(HidingKeywords, ConfigKeywords, total=False):
     judge: str | Mapping[str, str]
     judge_prompt: AnyPath | Mapping[str, AnyPath]
@@ -69,7 +76,9 @@ class GradeKeywords(HidingKeywords, ConfigKeywords, total=False):
     concurrency: int
     timeout: float | None
     retries: int
+    retry_errors: bool
     offline: bool
+    allow_private: bool
     rpm: Mapping[str, float]
     max_cost: float | None
 
@@ -91,13 +100,12 @@ class RunKeywords(GradeKeywords, total=False):
     group: Texts
     repeats: int | None
     dry_run: bool
-    country: str
+    country: Texts
     language: str
     max_calls: int | None
     max_age: str | timedelta | None
     fresh: bool
     clean: bool
-    retry_errors: bool
 
 
 class CheckKeywords(RunKeywords, total=False):

@@ -85,6 +85,10 @@ class Hiding(Options):
     heading = "what the report hides"
     anonymise: bool = switch("hide competitors, other sites and all answers' text", "--anonymize")
     anonymise_providers: bool = switch("hide vendors, models and all answers' text", "--anonymize-providers")
+    anonymise_brand: bool = switch("as --anonymise, and hide your own name and addresses too", "--anonymize-brand")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "anonymise", self.anonymise or self.anonymise_brand)
 
 
 def _templates(value: Any) -> dict[str, str]:
@@ -124,7 +128,11 @@ class Judges(Options):
         takes="again",
     )
     task: tuple[str, ...] = option(
-        (), values.names, "NAME[,NAME]", "further judge tasks, such as stance, quality or a plugin's", takes="again"
+        (),
+        values.names,
+        "NAME[,NAME]",
+        "further tasks, such as stance, links, quality or a plugin's",
+        takes="again",
     )
     stance: bool = switch("the same as --task stance: how does each answer that mentions the brand speak of it?")
     quality: tuple[str, ...] = option(
@@ -145,7 +153,11 @@ class Calling(Options):
         None, values.positive, "S", "seconds for one attempt, or for a whole research job (default: the provider's own)"
     )
     retries: int = option(3, at_least(0), "N", "further attempts after a fault in transit (default: 3)")
+    retry_errors: bool = switch(
+        "fetch pages that failed in transit again; in a run, also pay again for refused, empty and truncated answers"
+    )
     offline: bool = switch("use only the cache, whatever its age; needs no key")
+    allow_private: bool = switch("let tasks fetch pages at private addresses, as on an intranet")
     rpm: Mapping[str, float] = option(
         {}, values.paces, "VENDOR=N", "send this vendor at most N requests a minute", takes="again"
     )
@@ -168,7 +180,9 @@ class Sampling(Options):
         None, at_least(1), "K", "ask each question K times (default: 1; 3 with a brand)", "--runs"
     )
     dry_run: bool = switch("a cheap, paid smoke test: each group's first question, once")
-    country: str = option("", values.country, "CC", "ask as if from here, where a vendor allows it")
+    country: tuple[str, ...] = option(
+        (), values.countries, "CC[,CC]", "ask as if from here, where a vendor allows it; each is a set", takes="again"
+    )
     language: str = option("", values.language, "LL", "ask for results in this language, where a vendor allows it")
 
 
@@ -181,7 +195,6 @@ class Paying(Options):
     max_age: float | None = option(None, values.age, "AGE", "replay cached answers up to this old (default: 12h)")
     fresh: bool = switch("ask again even where the cache has an answer")
     clean: bool = switch("delete the run in --out first; implies --fresh")
-    retry_errors: bool = switch("pay again for refused, empty and truncated answers")
 
 
 def _providers(value: Any) -> tuple[Any, ...]:
@@ -292,3 +305,11 @@ class PageOptions(Options):
         50_000, at_least(0), "N", "answers of each set to show in full (default: 50000); the numbers use all"
     )
     templates: Path | None = option(None, one_path, "DIR", "templates, or a site.css, to use in place of ours")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClientOptions(Options):
+    heading = "for a client"
+    client: bool = switch("write a brand's report of a few pages, in plain words, with no spend or speed")
+    logo: Path | None = option(None, one_path, "FILE", "a picture for its first page")
+    colour: str = option("", values.colour, "HEX", "its colour, as in 0b62a8", "--color")

@@ -6,17 +6,18 @@ from bench.records import SetPlan
 from bench.render.job import Job
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import counted, dollars
+from bench.run.judging import Judging, is_listed, why_skipped
 from bench.run.localising import ignored, locale, locale_warnings
 from bench.run.plan import Plan
 from bench.run.session import Service, Session
 from bench.run.shards import WHOLE, gzipped_bytes
-from bench.run.transport.accounts import key_var, missing_vars
+from bench.run.transport.accounts import missing_vars, needed_vars
 from bench.run.transport.exchange import Vendor
 
 NOTABLE_MB = 10
 
 
-def plan_blocks(session: Session, plan: Plan, jobs: Sequence[Job]) -> Iterator[Block]:
+def plan_blocks(session: Session, plan: Plan, jobs: Sequence[Job], judging: Judging) -> Iterator[Block]:
     for each in session.run.sets:
         sizes = (
             (len(each.set.questions), "question"),
@@ -27,6 +28,8 @@ def plan_blocks(session: Session, plan: Plan, jobs: Sequence[Job]) -> Iterator[B
         yield Note(f"{each.set.name}{shard}: {' x '.join(counted(*size) for size in sizes)}")
         if each.set.questions:
             yield from _set_notes(session, each, jobs)
+            yield from _task_notes(session, each, judging)
+    yield from map(Note, skipped_tasks(session, judging))
     busy = [
         service for service in session.services if service.role == "provider" or _counts(plan, service) != [0, 0, 0]
     ]
@@ -54,10 +57,27 @@ def _set_notes(session: Session, plan: SetPlan, jobs: Sequence[Job]) -> Iterator
         yield Note(f"warning: {text}", warning=True)
 
 
+def _task_notes(session: Session, plan: SetPlan, judging: Judging) -> Iterator[Note]:
+    """A line for each task but the one that is done unasked."""
+    for name, grading in plan.current_gradings.items():
+        if (task := session.tasks.get(name)) and not task.keyless and grading.is_called:
+            asker = ", which the question file asks for" if judging.follows_files and is_listed(task, plan) else ""
+            how = "free" if task.local else f"judged by {grading.judge}"
+            yield Note(f"Task {name}{asker}: {how}{', and fetches pages' if task.fetches_pages else ''}.")
+
+
+def skipped_tasks(session: Session, judging: Judging) -> Iterator[str]:
+    for plan in session.run.sets if judging.follows_files else ():
+        for name, task in session.tasks.items():
+            if is_listed(task, plan) and name not in plan.current_gradings:
+                why = why_skipped(task, plan, judging) or "with --reader none there is no answer to judge"
+                yield f"Task {name}, which the question file asks for, is skipped for {plan.set.name}: {why}."
+
+
 def key_cell(vendor: Vendor) -> Cell:
     if missing := missing_vars(vendor):
         return Cell(", ".join(missing), "not set")
-    names = [name for name in (key_var(vendor), *vendor.variables) if name]
+    names = needed_vars(vendor)
     return Cell(", ".join(names), "set") if names else Cell("none")
 
 

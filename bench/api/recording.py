@@ -65,10 +65,9 @@ def _provider(preset: Preset, run: Run, options: RunOptions, own: Json) -> Requi
     reads = preset.kind != "answer" or preset.is_reader
     # A default model is named too, since a later askbench may have another. One from a variable is left to it.
     model = options.model.get(preset.name, preset.settings.get("model"))
+    is_unsaid = isinstance(model, str) and not isinstance(model, Private) and not preset.name.endswith(f":{model}")
     said = {
-        "model": f"{preset.name}={model}"
-        if model and isinstance(model, str) and not isinstance(model, Private)
-        else "",
+        "model": f"{preset.name}={model}" if model and is_unsaid else "",
         "corpus": publishable(options.corpus) if options.corpus and preset.prepare else "",
         "reader_budget": str(run.reader_budget) if reads or run.reader_budget != DEFAULT_BUDGET else "",
         "searches": str(run.searches) if reads and run.searches > 1 else "",

@@ -49,7 +49,10 @@ class Registry:
     @property
     def catalog(self) -> Catalog:
         fees = {name: usd for preset in self.presets.values() for name, usd in preset.vendor.fees.items()}
-        return Catalog(self.presets, CHATS, {task.name: task for job in self.jobs for task in job.tasks}, fees)
+        # A plugin's vendor replaces a later built-in one of its name, which must not get its key as a reader or judge.
+        vendors = {preset.vendor.name.lower(): preset.vendor for preset in self.presets.values()}
+        chats = {name: chat for name, chat in CHATS.items() if vendors.get(name) == chat.vendor}
+        return Catalog(self.presets, chats, {task.name: task for job in self.jobs for task in job.tasks}, fees)
 
     def add(self, additions: Sequence[Addition]) -> None:
         """All of them, or none."""
@@ -72,7 +75,10 @@ class Registry:
         else:
             if not re.fullmatch(r"[^\W\d]\w*", each.name):
                 raise UserError(f"'{each.name}' cannot name a metric or a task. Use letters, digits and underscores.")
-            of_jobs = (name for job in JOBS for task in job.tasks for name in (task.name, *task.groups))
+            # A user's task takes the place of a later one of ours, since it may have had the name first.
+            of_jobs = (
+                name for job in JOBS for task in job.tasks if task.format_1 for name in (task.name, *task.groups)
+            )
             is_taken = each.name in (*KEYS, *OF_AN_ANSWER, *of_jobs)
         if is_taken:
             raise UserError(f"The name of '{each.name}', or of its vendor, is taken. Choose another.")

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
-from bench.api import values
-from bench.api.keywords import AnyPath, LoadKeywords, PageKeywords, Providers
-from bench.api.options import Hiding, LoadOptions, PageOptions, provider_names
+from bench.api import documents, values
+from bench.api.keywords import AnyPath, LoadKeywords, PageKeywords, Providers, ReportKeywords
+from bench.api.options import ClientOptions, Hiding, LoadOptions, PageOptions, provider_names
 from bench.api.registry import Registry, load_registry
 from bench.errors import UserError, explained, unknown, warn
 from bench.files.output import refuse_other_output, write_atomically, write_output
@@ -29,9 +29,9 @@ from bench.render.report.model import OVERVIEW, Alert, Block, Finding, Report, S
 from bench.render.report.wording import quantity
 from bench.render.results import Estimate
 from bench.render.study import ScoredSet, study
-from bench.render.writers import FORMATS, markdown, site_files, slack, terminal
-from bench.render.writers.charts import Charts
+from bench.render.writers import FORMATS, site_files, terminal
 from bench.render.writers.data import spreadsheet
+from bench.run.localising import with_countries_inferred
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -59,7 +59,7 @@ class Shown:
 
 def policy_for(options: Hiding, runs: Sequence[Run], registry: Registry) -> Policy:
     names = {name: vendor.display_names for name, vendor in registry.catalog.vendors.items()}
-    return Policy(options.anonymise, options.anonymise_providers, runs, names)
+    return Policy(options.anonymise, options.anonymise_providers, runs, names, options.anonymise_brand)
 
 
 def site_formats(format: str | Sequence[str]) -> Sequence[str]:
@@ -81,6 +81,7 @@ class Results(Shown):
         stored = open_runs(paths, options.questions, options.set, options.layout)
         runs = [each.run for each in stored]
         shown = joined(with_judge(runs, options.judge) if options.judge else runs, options.set)
+        shown = [with_countries_inferred(run, self._registry.presets) for run in shown]
         stored = [replace(each, run=run) for each, run in zip(stored, shown, strict=True)]
         if options.anonymise and (options.questions or options.set):  # A rival that these drop is still to be hidden.
             runs += [open_run(path).run for path in paths]
@@ -148,30 +149,24 @@ class Results(Shown):
 
     @explained
     def report(
-        self, out: AnyPath | None = None, *, format: Literal["slack"] | None = None, **options: Unpack[PageKeywords]
+        self, out: AnyPath | None = None, *, format: Literal["slack"] | None = None, **options: Unpack[ReportKeywords]
     ) -> str:
-        """The report as Markdown; or as one page, for an `out` that ends in .html. It is written to `out`.
+        """The report as Markdown; or as one page, for an `out` that ends in .html or .pdf. It is written to `out`.
 
         With `format="slack"` it is the alerts, as the JSON body for an incoming webhook, or empty if there is none.
         """
         path = None if out is None else values.as_option("out", values.dated_path, out)
-        suffix = path.suffix.lower() if path else ".md"
-        if format is not None:
-            _chosen("format", format, {"slack": None})
-        elif suffix not in (".md", ".markdown", ".txt", ".html", ".htm"):
-            raise UserError(f"--out needs a file that ends in .md or .html, not {path}. For a site, use `render`.")
-        report, page = self._report_with(options)
-        if format:
-            text = slack.alerts(report)
-        elif "htm" in suffix:
-            from bench.render.writers import html
-
-            text = html.one_file(report, Charts(report.providers), page.templates)
-        else:
-            text = markdown.text(report, {})
+        form = documents.form_of(path, format)
+        own = {each.name for each in fields(ClientOptions)}
+        client = ClientOptions.of({name: value for name, value in options.items() if name in own})
+        write = documents.writer(form, client)  # It refuses a bad logo, or a PDF with no browser, before any work.
+        report, page = self._report_with(
+            {name: value for name, value in options.items() if name not in own}, client.client
+        )
+        text, data = write(report, page.templates)
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, text.encode(errors="replace"))
+            write_atomically(path, data)
         return text
 
     def below(self, least: float | str, provider: Providers = ()) -> list[str]:
@@ -283,11 +278,11 @@ class Results(Shown):
         merged = replace(self._options, **{name: getattr(changes, name) for name in options})
         return Results(self.paths, merged, None if "plugin" in options else self._registry)
 
-    def _report_with(self, options: Mapping[str, Any]) -> tuple[Report, PageOptions]:
+    def _report_with(self, options: Mapping[str, Any], for_a_client: bool = False) -> tuple[Report, PageOptions]:
         of_loading = {name: options[name] for name in options.keys() & {each.name for each in fields(LoadOptions)}}
         page = PageOptions.of({name: value for name, value in options.items() if name not in of_loading})
         results = self._with(of_loading) if of_loading else self
-        site = SiteOptions(page.title, page.about, page.max_answers)
+        site = SiteOptions(page.title, page.about, page.max_answers, for_a_client)
         return results.overview if site == SiteOptions() else build_report(results._sets, results._policy, site), page
 
     def _check_labels(self) -> None:

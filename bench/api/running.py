@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
 from bench.api import folders, recording, values
 from bench.api.display import Display, summary, typed
 from bench.api.options import CheckOptions, GradeOptions, Hiding, Judges, LoadOptions, RunOptions
-from bench.api.plans import one_more_question, plan_blocks
+from bench.api.plans import one_more_question, plan_blocks, skipped_tasks
 from bench.api.registry import Registry, keeping_import_path, load_registry
 from bench.api.results import Results, Shown
 from bench.api.sets import load_sets
@@ -34,11 +34,11 @@ from bench.render.writers import site_files
 from bench.run import judge_change
 from bench.run.catalog import Catalog
 from bench.run.choices import DRY_RUN, Choices, intended_run
-from bench.run.judging import Judging, judged
+from bench.run.judging import Judging, judged, listed_tasks
 from bench.run.plan import Plan, make_plan, refuse_too_large, warn_of_max_cost
 from bench.run.providers.function import function_preset
 from bench.run.providers.preset import Preset, Workspace
-from bench.run.resume import continued
+from bench.run.resume import continued, named_as_in
 from bench.run.runner import carry_out
 from bench.run.session import CallSettings, Session
 from bench.run.shards import answer_count, gzipped_bytes, own_share
@@ -74,11 +74,16 @@ class Work:
     session: Session
     plan: Plan
     registry: Registry
+    judging: Judging
+
+    def mask(self, options: Hiding) -> Callable[[str], str]:
+        """The plan's notes quote set names and questions, which may name a rival."""
+        policy = Policy(rivals=options.anonymise, runs=[self.session.run], brand=options.anonymise_brand)
+        return Aliases([], policy).without_rivals
 
     def blocks(self, options: Hiding) -> list[Block]:
-        """Its notes quote set names and questions, which may name a rival."""
-        mask = Aliases([], Policy(rivals=options.anonymise, runs=[self.session.run])).without_rivals
-        blocks = plan_blocks(self.session, self.plan, self.registry.jobs)
+        mask = self.mask(options)
+        blocks = plan_blocks(self.session, self.plan, self.registry.jobs, self.judging)
         return [replace(each, text=mask(each.text)) if isinstance(each, Note) else each for each in blocks]
 
 
@@ -152,13 +157,16 @@ def grade(path: Any, options: GradeOptions, display: Display) -> Results:
     catalog = catalog_for(options, registry)
     with folder.locked():
         [stored] = revised([folder.require()], options.questions, options.set, options.layout)
-        plans, prompts = judged(stored.sets, _judging(options, catalog), catalog.tasks, stored.prompts)
+        judging = _judging(options, catalog, stored.sets, stored.purpose)
+        plans, prompts = judged(stored.sets, judging, catalog.tasks, stored.prompts)
         wanted = replace(stored, sets=plans, prompts=prompts)
-        session = Session(wanted, {}, catalog, _call_settings(options), Store(config.cache_dir()))
+        session = Session(wanted, {}, catalog, _call_settings(options), Store(config.cache_dir()), folder)
         wanted = recording.with_requirements(wanted, session, options, catalog)
-        work = Work(folder, wanted, session, make_plan(session, folder), registry)
+        work = Work(folder, wanted, session, make_plan(session, folder), registry, judging)
         if work.plan.empty:
-            display.say("No verdict is missing.")
+            display.say(
+                "\n".join([*map(work.mask(options), skipped_tasks(session, judging)), "No verdict is missing."])
+            )
         else:
             _announce(work, options, display)
             warn_of_max_cost(work.plan, None if options.offline else options.max_cost)
@@ -170,7 +178,7 @@ def grade(path: Any, options: GradeOptions, display: Display) -> Results:
 
 def reported(folder: RunFolder, options: Hiding, registry: Registry, problems: Sequence[str] = ()) -> Results:
     """The folder's results, with its report.md written."""
-    hiding = LoadOptions(anonymise=options.anonymise, anonymise_providers=options.anonymise_providers)
+    hiding = LoadOptions(**{each.name: getattr(options, each.name) for each in fields(Hiding)})
     results = Results([folder.path], hiding, registry)
     results.problems += problems
     try:
@@ -211,6 +219,9 @@ def _prepare(
     if not folder.has_run():
         folders.warn_of_unfinished(options, plans)
     catalog, workspace = catalog_for(options, registry), Workspace(config.cache_dir(), options.corpus)
+    named = (each for each in (*options.providers, *options.samplers) if isinstance(each, str))
+    catalog = catalog.with_named_models([*named, *(earlier.providers if earlier else ())])
+    plans = [named_as_in(earlier, plan) if earlier else plan for plan in plans]
     store = Store(workspace.cache_dir)
     choices = Choices(
         defaults=partial(defaults_for, has_corpus=options.corpus is not None),
@@ -226,7 +237,7 @@ def _prepare(
         reader=options.reader,
         reader_budget=options.reader_budget,
         searches=options.searches,
-        judging=_judging(options, catalog),
+        judging=_judging(options, catalog, plans, purpose),
         max_age=0 if options.fresh or options.clean else options.max_age,
         period=options.period,
         purpose=DRY_RUN if options.dry_run else purpose,
@@ -235,9 +246,9 @@ def _prepare(
     )
     wanted, presets = intended_run(plans, choices, catalog, workspace, earlier, time.time())
     whole = continued(earlier, wanted, [plan.set for plan in plans], folder.answers) if earlier else wanted
-    settings = replace(_call_settings(options), retry_errors=options.retry_errors)
-    session = Session(own_share(wanted), presets, catalog, settings, store)
-    plan = make_plan(session, folder if earlier else None)
+    resumed = folder if earlier else None
+    session = Session(own_share(wanted), presets, catalog, _call_settings(options), store, resumed)
+    plan = make_plan(session, resumed)
     for function in (each for each in options.providers if callable(each) and getattr(each, "version", None) is None):
         if held := plan.done[session.providers[function.__name__]]:
             warn(
@@ -245,17 +256,26 @@ def _prepare(
                 "If it has changed, give another out= or clean=True."
             )
     whole = recording.with_requirements(whole, session, options, catalog)
-    return Work(folder, whole, session, plan, registry), wanted
+    return Work(folder, whole, session, plan, registry, choices.judging), wanted
 
 
-def _judging(options: Judges, catalog: Catalog) -> Judging:
+def _judging(options: Judges, catalog: Catalog, plans: Sequence[SetPlan], purpose: str) -> Judging:
     known = {name for task in catalog.tasks.values() for name in (task.name, *task.groups)}
     for name in (name for name in options.task if name not in known):
         raise unknown("task", name, known)
+    follows_files = purpose != "noise"  # It compares headlines, which these tasks would only make dearer.
+    for plan in plans if follows_files else ():
+        for name in (name for name in listed_tasks(plan) if name not in known):
+            raise UserError(
+                f"Unknown task '{name}' under `tasks:` in {plan.origin or plan.set.name}. "
+                f"Choose from: {', '.join(sorted(known))}. A plugin's task needs its --plugin."
+            )
     for lacking in filter(None, map(lacks, filter(None, options.judge_prompt.values()))):
         raise UserError(f"The template of --judge-prompt has no placeholder for {lacking}. Add one.")
     tasks = (*options.task, *options.quality, *(["stance"] if options.stance else []))
-    return Judging(options.judge, options.judge_prompt, tasks, {"bertscore_model": options.bertscore_model})
+    return Judging(
+        options.judge, options.judge_prompt, tasks, {"bertscore_model": options.bertscore_model}, follows_files
+    )
 
 
 def _call_settings(options: GradeOptions) -> CallSettings:
@@ -263,7 +283,9 @@ def _call_settings(options: GradeOptions) -> CallSettings:
         concurrency=options.concurrency,
         timeout=options.timeout,
         retries=options.retries,
+        retry_errors=options.retry_errors,
         offline=options.offline,
+        allow_private=options.allow_private,
         max_cost=options.max_cost,
         rpm=options.rpm,
         task_options={"bertscore_model": options.bertscore_model, "offline": options.offline},

@@ -1,7 +1,7 @@
 """From what names the questions, or holds them, to the sets that are asked."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from bench.files.questions.drafts import located
 from bench.files.questions.revisions import revised
 from bench.records import Loading, QuestionSet, Run, SetPlan
 from bench.run.datasets import DATASETS, load_dataset
+from bench.text.countries import standard_country
 
 BUNDLED = {"demo": "demo.yaml", "visibility": "template.yaml", "sample": "sample.yaml"}
 IN_MEMORY = "questions"  # The name of a set that comes from no file.
@@ -44,12 +45,11 @@ def load_sets(sets: Any, options: RunOptions, display: Display) -> Sequence[SetP
     if not (plans or words):
         words = _default_words(options)
     plans += [_load(word, options, display) for word in expanded(words)]
-    set_names = [plan.set.name for plan in plans]
-    for name in (name for name in set_names if set_names.count(name) > 1):
-        raise UserError(f"Two of these sets are called '{name}'. Rename one file, or give it another `name:`.")
+    _refuse_namesakes(plans)
     for name in options.set.keys() - {name for plan in plans for name in plan.set.vars}:
         warn(f"--set {name} does nothing: no set has {{{name}}} in it.")
-    plans = [replace(plan, set=located(plan.set, options.country, options.language)) for plan in plans]
+    plans = [market for plan in plans for market in _markets(plan, options)]
+    _refuse_namesakes(plans)
     if not options.questions:
         return plans
     return revised(
@@ -61,6 +61,26 @@ def expanded(words: Sequence[str]) -> list[str]:
     """Each set once. DATASET=FILE is one set, whatever FILE holds."""
     found = ([word] if word.partition("=")[0] in DATASETS else values.matches(word) for word in words)
     return list(dict.fromkeys(name for names in found for name in names))
+
+
+def _refuse_namesakes(plans: Sequence[SetPlan]) -> None:
+    names = [plan.set.name for plan in plans]
+    for name in (name for name in names if names.count(name) > 1):
+        raise UserError(f"Two of these sets are called '{name}'. Rename one file, or give it another `name:`.")
+
+
+def _markets(plan: SetPlan, options: RunOptions) -> Iterator[SetPlan]:
+    """Give the set once for each country. Two spellings of one, such as UK and GB, count as the first."""
+    written = options.country or plan.set.countries
+    countries: dict[str, str] = {}
+    for country in written or [""]:
+        countries.setdefault(standard_country(country.upper()), country)
+    for country in countries.values():
+        code = country if len(country) == 2 else standard_country(country.upper())  # A file may list names.
+        questions, loading = located(replace(plan.set, countries=()), code, options.language), plan.loading
+        if loading and code:
+            loading = replace(loading, options={**loading.options, "country": code})
+        yield replace(plan, set=questions.as_market() if len(countries) > 1 else questions, loading=loading)
 
 
 def _is_a_file(item: object) -> bool:
@@ -106,6 +126,6 @@ def _load(word: str, options: RunOptions, display: Display) -> SetPlan:
 
 def _plan(questions: QuestionSet, origin: str, typed: str, options: RunOptions) -> SetPlan:
     given = {name: value for name, value in options.set.items() if name in questions.vars}
-    said = asdict(options.layout) | {"country": options.country, "language": options.language}
+    said = asdict(options.layout) | {"language": options.language}
     loading = Loading(typed, {name: value for name, value in said.items() if value}, given)
     return SetPlan(questions, (), origin=origin, given_vars=tuple(given), loading=loading)

@@ -1,13 +1,17 @@
 """init: a first file of questions, and the workflows that run it."""
 
+import os
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bench.api import values
+from bench.api.display import Display
+from bench.api.from_site import draft_from_site
 from bench.api.keywords import AnyPath
 from bench.api.registry import load_registry
+from bench.api.writing import WritingOptions
 from bench.errors import UserError, explained, unknown
 from bench.files import bundled
 
@@ -47,28 +51,82 @@ def _workflow(template: str, settings: Mapping[str, object]) -> str:
     return jinja.get_template(template).render(settings).rstrip() + "\n"
 
 
+class Started(NamedTuple):
+    written: list[Path]
+    advice: str  # What to do with a file that was drafted from a site.
+
+
 @explained
 def init(
     kind: str,
     folder: AnyPath = ".",
     *,
+    from_: str | None = None,
+    source: str | None = None,
+    writer: str | None = None,
+    count: int | None = None,
+    max_cost: float | None = None,
+    allow_private: bool = False,
+    config: AnyPath | None = None,
     pages: bool = False,
     ci: bool = False,
     shards: int = 1,
     anonymise: bool = False,
     anonymise_providers: bool = False,
+    anonymise_brand: bool = False,
 ) -> list[Path]:
     """Write a starter question file, and give the new files.
 
+    `from_`, or its other name `source`, is a site from which the model `writer` drafts a visibility file.
     `pages` adds a workflow that publishes each week, and `ci` one that gates pull requests.
     """
+    display = Display()
+    started = start(
+        kind,
+        folder,
+        display,
+        source=source if from_ is None else from_,
+        pages=pages,
+        ci=ci,
+        shards=shards,
+        anonymise=anonymise,
+        anonymise_providers=anonymise_providers,
+        anonymise_brand=anonymise_brand,
+        writer=writer,
+        count=count,
+        max_cost=max_cost,
+        allow_private=allow_private or None,
+        config=config,
+    )
+    if started.advice:
+        display.say(started.advice)
+    return started.written
+
+
+def start(
+    kind: str,
+    folder: AnyPath,
+    display: Display,
+    *,
+    source: str | None = None,
+    pages: bool = False,
+    ci: bool = False,
+    shards: int = 1,
+    anonymise: bool = False,
+    anonymise_providers: bool = False,
+    anonymise_brand: bool = False,
+    **writing: Any,
+) -> Started:
     if kind not in STARTERS:
         raise unknown("kind", kind, STARTERS)
     starter, where = STARTERS[kind], values.as_option("folder", values.path, folder)
     shards = values.as_option("shards", values.at_least(1), shards)
-    hiding = [
-        flag for flag, is_on in (("--anonymise", anonymise), ("--anonymise-providers", anonymise_providers)) if is_on
-    ]
+    switches = {
+        "--anonymise": anonymise,
+        "--anonymise-providers": anonymise_providers,
+        "--anonymise-brand": anonymise_brand,
+    }
+    hiding = [flag for flag, is_on in switches.items() if is_on]
     workflows = [name for name, is_on in ((PAGES_WORKFLOW, pages), (CI_WORKFLOW, ci)) if is_on]
     if shards > 1 and not pages:
         raise UserError("--shards is a setting of the workflow that publishes. Add --pages.")
@@ -76,23 +134,44 @@ def init(
         raise UserError("--anonymise is a setting of a workflow. Add --pages or --ci.")
     if shards > MOST_SHARDS:
         raise UserError(f"GitHub runs at most {MOST_SHARDS} jobs in a matrix. Give fewer --shards.")
-    for wanted in (where / name for name in workflows or [starter.name]):
-        if wanted.exists():
-            raise UserError(f"{wanted} is already there, and is left as it is. Move it, or name another folder.")
+    options = WritingOptions.of(writing)
+    if source is None:
+        for name in (name for name, value in writing.items() if value is not None):
+            raise UserError(f"--{name.replace('_', '-')} is a setting of --from. Add --from and your site's address.")
+    elif kind != "visibility":
+        raise UserError(f"--from drafts only a visibility file. Drop it, or give visibility in place of {kind}.")
+    # A workflow can be added to a question file that is already there.
+    for name in workflows if workflows and source is None else [starter.name, *workflows]:
+        if os.path.lexists(where / name):
+            raise UserError(f"{where / name} is already there, and is left as it is. Move it, or name another folder.")
 
-    keys = dict.fromkeys(vendor.key_vars[0] for vendor in load_registry().catalog.vendors.values() if vendor.key_vars)
+    draft = None
+    if source is not None:
+        _check_writable(where)
+        draft = draft_from_site(values.as_option("from", values.text, source), options, display)
+    keys = dict.fromkeys(name for vendor in load_registry().catalog.vendors.values() for name in vendor.usual_vars)
     files = {
-        starter.name: starter.source.read_text(encoding="utf-8"),
+        starter.name: draft.text if draft else starter.source.read_text(encoding="utf-8"),
         ".env.example": "# Copy this to .env, and fill in the keys that you have.\n" + "".join(f"{k}=\n" for k in keys),
         ".gitignore": ".env\n",
     }
     if workflows:
-        arguments = shlex.join([starter.name, *starter.options])
+        arguments = shlex.join([starter.name, *(draft.run_options if draft else starter.options)])
         settings = {"arguments": arguments, "hiding": " ".join(hiding), "shards": shards, "keys": keys}
+        settings["max_cost"] = draft.max_cost if draft else 0
         files |= {name: _workflow(TEMPLATES[name], settings) for name in workflows}
         files[".gitignore"] += "/runs/\n"  # Trial runs are not to be pushed by accident: they hide no name.
-    new = {where / name: text for name, text in files.items() if not (where / name).exists()}
+    new = {where / name: text for name, text in files.items() if not os.path.lexists(where / name)}
+    if draft and where / starter.name not in new:
+        raise UserError(f"{where / starter.name} appeared meanwhile, and is left as it is. Move it, and try again.")
     for path, text in new.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
-    return list(new)
+    return Started(list(new), draft.advice(where / starter.name) if draft else "")
+
+
+def _check_writable(folder: Path) -> None:
+    """Find out before the writer is paid, and without making the folder."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UserError(f"{nearest} is not a folder that you can write to. Name another folder.")

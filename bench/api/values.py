@@ -88,10 +88,11 @@ def score(value: Any) -> float:
     return from_zero(str(value).removesuffix("%")) / (100 if str(value).endswith("%") else 1)
 
 
-def country(value: Any) -> str:
-    if not re.fullmatch("[A-Za-z]{2}", text(value)):
-        raise _needs("a two-letter code such as US or DE", value)
-    return str(value)
+def countries(value: Any) -> tuple[str, ...]:
+    for code in names(value) or [""]:
+        if not re.fullmatch("[A-Za-z]{2}", code):
+            raise _needs("a two-letter code such as US or DE, or several with commas between", code or value)
+    return names(value)
 
 
 def language(value: Any) -> str:
@@ -172,3 +173,9 @@ def one_path(value: Any) -> Path:
     if others:
         raise UserError(f"{word} matches both {first} and {others[0]}, where only one can be used. Name that one.")
     return Path(first).expanduser()
+
+
+def colour(value: object) -> str:
+    if not (found := re.fullmatch(r"#?([0-9a-fA-F]{3}|[0-9a-fA-F]{6})", text(value).strip())):
+        raise _needs("a colour of three or six hex digits, such as 0b62a8", value)
+    return f"#{found[1].lower()}"

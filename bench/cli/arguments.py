@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from bench.api import options
 from bench.api.values import flag
+from bench.api.writing import WritingOptions
 from bench.cli.console import say
 from bench.errors import UserError
 
@@ -124,11 +125,12 @@ def _render(parser: Parser) -> None:
 
 def _report(parser: Parser) -> None:
     _reporting(parser)
+    _add_options(parser, options.ClientOptions)
     add = parser.add_argument
     add(
         "--out",
         metavar="FILE",
-        help="a .md file, or a .html file that holds all it needs (default: Markdown to stdout)",
+        help="a .md file, a .html file that holds all it needs, or a .pdf (default: Markdown to stdout)",
     )
     gate = "exit 1 if a provider's headline score is under X (0.8 or 80%%), or too little of it was scored"
     add("--fail-under", metavar="X", help=gate)
@@ -180,6 +182,9 @@ def _init(parser: Parser) -> None:
     what = "right answers, good answers where there are no references, or citations of a brand"
     parser.add_argument("kind", choices=("accuracy", "quality", "visibility"), help=what)
     parser.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where to write (default: here)")
+    site = "for visibility: read this site, such as acme.example, and have a model draft the file"
+    parser.add_argument("--from", dest="source", metavar="SITE", help=site)
+    _add_options(parser, WritingOptions)
     add = parser.add_argument_group("workflows").add_argument
     add("--pages", action="store_true", help="also write a GitHub Actions workflow that publishes to GitHub Pages")
     add("--shards", metavar="N", help="have it split each run among N jobs")
@@ -205,7 +210,12 @@ def _cache(parser: Parser) -> None:
     add = parser.add_argument
     what = "stats counts the replies, prune removes the old ones, and clear those of any age"
     add("action", choices=("stats", "prune", "clear"), help=what)
-    for kind, whose in (("searches", "providers"), ("readers", "readers"), ("judges", "judges")):
+    for kind, whose in (
+        ("searches", "providers"),
+        ("readers", "readers"),
+        ("judges", "judges"),
+        ("pages", "web sites"),
+    ):
         add(f"--{kind}", action="store_true", help=f"only the {whose}' replies")
     add("--all", action="store_true", help="all replies, and the indexes of local search")
     add(

@@ -25,6 +25,7 @@ from bench.render.writers import screen
 from bench.render.writers.terminal import print_blocks
 from bench.run.tally import Tally
 from bench.run.transport.prices import FEES_DATE
+from bench.run.writer import WriterError
 from bench.text.visible import without_controls
 
 Given = dict[str, Any]  # The arguments that were given, by name.
@@ -103,8 +104,15 @@ def demo(given: Given) -> int:
 
 
 def init(given: Given) -> int:
-    written, starter, folder = starting.init(**given), starting.STARTERS[given["kind"]], values.path(given["folder"])
-    if (questions := folder / starter.name) in written:
+    try:
+        written, advice = starting.start(display=Terminal(), **given)
+    except WriterError as error:
+        say(f"error: {error}")
+        return INCOMPLETE
+    starter, folder = starting.STARTERS[given["kind"]], values.path(given["folder"])
+    if advice:
+        print(advice)
+    elif (questions := folder / starter.name) in written:
         where = "" if folder == Path() else f", in {folder}"
         print(f"Wrote {questions}. {starter.edit}, and copy .env.example to .env for your keys. Then{where}:\n")
         for command in ("check", "run"):
@@ -118,7 +126,7 @@ def init(given: Given) -> int:
         print(AFTER_CI.format(path=folder / starting.CI_WORKFLOW))
     if pages or ci:
         print(f"{SETTINGS}\n{PAGES_SETTINGS}" if pages else SETTINGS)
-    if given.keys() & {"anonymise", "anonymise_providers"}:
+    if given.keys() & {each.name for each in fields(options.Hiding)}:
         print(_what_stays_private(pages, ci, int(given.get("shards", 1))))
     return DONE
 

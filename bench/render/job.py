@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from bench.errors import warn
-from bench.records import Json, QuestionSet, SetPlan
+from bench.records import Answer, Json, QuestionSet, SetPlan
 from bench.render.metric import Case, Context, Fact, FindSpans, Headline, Metric, Remark
 from bench.render.report.model import Page, Panel
 from bench.render.rows import Row
@@ -37,6 +37,14 @@ class Filter(NamedTuple):
     words: Mapping[str, str] = {}  # For the values that do not explain themselves.
 
 
+class Survey(NamedTuple):
+    """A fact that can be found only by looking at many answers together. Only the standings get it."""
+
+    fact: str
+    # From a sample of the answers to the function that finds it in one, or to None if there is nothing to find.
+    prepare: Callable[[Context, Sequence[Answer]], Callable[[Answer], tuple[str, ...]] | None]
+
+
 class JobTable(NamedTuple):
     """A table with any number of lines for each answer, beside the columns that say which answer it is."""
 
@@ -55,6 +63,7 @@ class Job:
     sections: Sequence[Section] = ()
     slicer: Callable[[QuestionSet], Slicer] = lambda questions: lambda question: ()
     facts: Sequence[Fact] = ()
+    surveys: Sequence[Survey] = ()
     filters: Callable[["Board"], Iterable[Filter]] = lambda board: ()
     subject: Callable[[QuestionSet], str] = lambda questions: ""  # Whom a set is about, if not about its providers.
     remarks: Callable[[Case], list[Remark]] = lambda case: []
@@ -62,6 +71,12 @@ class Job:
     tables: Mapping[str, JobTable] = field(default_factory=dict)
     # Results that are no mean of answers' values, for a provider or for all together.
     derived: Callable[["Board", str | None], Mapping[str, "Estimate"]] = lambda board, provider: {}
+    lists: Mapping[str, Callable[["Board"], Iterable[dict[str, Json]]]] = field(
+        default_factory=dict
+    )  # Of summary.json.
+    source_kinds: Callable[[Case], Sequence[str]] | None = None  # Where it knows more than the usual kinds of site.
+    # It is also given the panels that set the markets side by side.
+    for_a_client: Callable[["Board", "Scoring", Sequence[Panel]], Iterable[Panel]] | None = None
     plan_notes: Callable[[SetPlan], Iterable[str]] = lambda plan: ()  # What to know before spending.
 
 

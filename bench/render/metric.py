@@ -12,6 +12,7 @@ from bench.records import (
     NOT_APPLICABLE,
     RULES,
     Answer,
+    FetchedPage,
     Question,
     QuestionSet,
     Run,
@@ -61,6 +62,9 @@ class Period(Memo):
         self.answers = answers  # It reads them from disk.
 
 
+PeriodVerdicts = Callable[[str], Iterable[Verdict]]  # From a task's name to its verdicts, which it reads from disk.
+
+
 @dataclass(frozen=True)
 class Context:
     """What the answers of one set in one folder share."""
@@ -69,6 +73,14 @@ class Context:
     plan: SetPlan
     tasks: Mapping[str, JudgeTask] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # What the command tells the jobs, such as weights.
+    # Those of the set's latest period, for a job whose metrics depend on what a judge found.
+    verdicts: PeriodVerdicts = field(default=lambda task: (), compare=False)
+    latest_tasks: Collection[str] = ()  # That the set's latest period was graded for.
+
+    def asks(self, task: JudgeTask, *, or_later: bool = False) -> bool:
+        """Whether this folder's set is graded for that task, and not for a plugin's of the same name."""
+        is_asked = task.name in self.plan.current_gradings or (or_later and task.name in self.latest_tasks)
+        return is_asked and self.tasks.get(task.name) is task
 
     @property
     def kinds(self) -> set[str]:
@@ -78,7 +90,7 @@ class Context:
 class Case(Memo):
     """One answer, with all that scoring it may look at."""
 
-    __slots__ = ("answer", "context", "find_verdict", "lacks", "period", "question")
+    __slots__ = ("answer", "context", "find_verdict", "lacks", "page", "period", "question")
 
     def __init__(
         self,
@@ -87,10 +99,12 @@ class Case(Memo):
         context: Context,
         period: Period,
         find_verdict: Callable[[VerdictKey], Verdict | None],
+        page: Callable[[str], FetchedPage | None] = lambda url: None,
     ) -> None:
         super().__init__()
         self.answer, self.context, self.period, self.find_verdict = answer, context, period, find_verdict
         self.question = question  # As it is now: its references may be newer than the answer.
+        self.page = page  # Reads the page at an address from the run folder, if a task has fetched it.
         self.lacks = _lacks(answer)
 
     @property
@@ -100,7 +114,7 @@ class Case(Memo):
 
     def judged_by(self, judge: str) -> "Case":
         context = replace(self.context, plan=self.context.plan.judged_by(judge))
-        return Case(self.answer, self.question, context, self.period, self.find_verdict)
+        return Case(self.answer, self.question, context, self.period, self.find_verdict, self.page)
 
     def lacks_verdict(self, task: str) -> Missing | None:
         verdict = self.verdicts.get(task)
@@ -155,6 +169,7 @@ class Metric:
     sparse: bool = False  # Few answers have one, so it is shown with their number.
     words: tuple[str, str] = ("", "")  # For a no and for a yes, where answers can be filtered by them.
     rival: str = ""  # The competitor that it is about, where it is not about the set's own brand.
+    is_unlisted: bool = False  # That competitor is one that the user did not list.
 
     def missing(self, case: Case) -> Missing | None:
         """Why this answer has no value, if it lacks something that the metric needs."""
@@ -189,7 +204,8 @@ class Fact:
 
     name: str
     find: Callable[[Case], tuple[str, ...]]
-    kind: Literal["label", "model", "site", "text"] = "text"  # How it is anonymised. Text is left out.
+    # How it is anonymised. A word is one of our own and stays, and text is left out.
+    kind: Literal["word", "label", "claim", "model", "rival", "site", "page", "text"] = "text"
     # Our own words, which name nobody and are never masked. The answer pages can be filtered by them.
     vocabulary: Collection[str] = ()
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from bench.records import NO_OVERVIEW, SEARCH_FAILED, SHORTENED, SOURCES_MISSING, UNLOCALISED, UNRESOLVED
+from bench.records import NO_OVERVIEW, OTHER_SEARCH, SEARCH_FAILED, SHORTENED, SOURCES_MISSING, UNLOCALISED, UNRESOLVED
 from bench.render.metric import MEAN, MEDIAN, P95, RATE, Case, Fact, Metric, Remark
 from bench.render.rows import Missing, Value
 
@@ -13,6 +13,7 @@ FLAGS = {
     SOURCES_MISSING: "The engine searched, but we cannot tell all that it cited.",
     UNRESOLVED: "A redirect link was dead, so only its site is known.",
     SEARCH_FAILED: "The engine answered although one of its searches failed.",
+    OTHER_SEARCH: "The model was given another search engine's results, in place of its own search.",
     UNLOCALISED: "The vendor was asked without the set's country or language.",
 }
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from bench.files.runs.charges import Bills, charges_in
+from bench.files.runs.pages import PageIndex
 from bench.files.runs.stored import StoredRun
 from bench.records import Answer, Charge, Key, Question, Verdict, VerdictKey
 from bench.render.job import Scoring
@@ -40,7 +41,7 @@ class Scorer:
     def row(self, case: Case, at: Place) -> Row:
         answer, question = case.answer, case.question
         return Row(
-            Key(case.context.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
+            Key(self.latest.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
             self._slices(question.text, question.group),
             Values.of(self._columns, [value(case) for value in self._values]),
             {name: found if found[1:] else self._shared(found) for name, find in self._facts if (found := find(case))},
@@ -67,6 +68,7 @@ class Folder:
             (plan.set.name, question.text): question for plan in self.run.sets for question in plan.set.questions
         }
         self._verdicts: dict[VerdictKey, int] = {}
+        self._pages = PageIndex(stored.pages)
         self.rows: defaultdict[tuple[str, str], dict[Key, Row]] = defaultdict(dict)  # By set and provider.
         self._has_charges = stored.charges is not None and stored.charges.exists()
 
@@ -110,7 +112,7 @@ class Folder:
 
     def _case(self, answer: Answer, question: Question) -> Case:
         period = self._scorers[answer.set].periods[self.run.period]
-        return Case(answer, question, self._contexts[answer.set], period, self._verdict)
+        return Case(answer, question, self._contexts[answer.set], period, self._verdict, self._pages.get)
 
     def _verdict(self, key: VerdictKey) -> Verdict | None:
         return self._stored.verdicts.at(self._verdicts[key]) if key in self._verdicts else None

@@ -9,18 +9,23 @@ from typing import Any, NamedTuple
 
 from bench.errors import unknown
 from bench.files.runs.stored import StoredRun
-from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, digest
-from bench.render.job import Job, Scoring, scorings_for
-from bench.render.metric import Context, FindSpans, Headline, Metric, Period, Remark
+from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, Verdict, digest
+from bench.render.job import Job, Scoring, Survey, scorings_for
+from bench.render.metric import Case, Context, FindSpans, Headline, Metric, Period, Remark
 from bench.render.periods import TRIALS, Measurement, Part, history_of, measurements, period_order
 from bench.render.rows import Row
 from bench.render.scoring import Folder, Scorer, Spend
+from bench.text.links import web_link
+from bench.text.site_kinds import usual_kind
+
+MOST_SURVEYED = 3000
 
 
 class Evidence(NamedTuple):
     answer: Answer
     remarks: Sequence[Remark]
     find_mentions: FindSpans = lambda text: ()
+    source_kinds: Callable[[], Sequence[str]] = tuple  # The kind of each of its sources.
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,9 @@ class ScoredSet:
     newest: str = ""  # The latest period of all the runs, trials apart, if this set has it.
     withheld: str = ""  # What is left out, and why.
     subject: str = ""  # Whom it is about, such as a brand.
+    market: str = ""  # The country that it was asked from.
+    language: str = ""
+    family: str = ""  # The name that it shares with the sets that differ from it only in country or language.
 
     @property
     def metrics(self) -> list[Metric]:
@@ -107,8 +115,10 @@ def study(
     stored = sorted(stored, key=lambda each: order.index(each.run.period))
     tasks = {task.name: task for job in jobs for task in job.tasks}
     versions = defaultdict(list)
-    for context in (Context(each.run, plan, tasks, options) for each in stored for plan in each.run.sets):
-        versions[context.plan.set.identity].append(context)
+    for each in stored:
+        for plan in each.run.sets:
+            verdicts = partial(_verdicts, stored, each.run.period, plan.set.identity)
+            versions[plan.set.identity].append(Context(each.run, plan, tasks, options, verdicts))
 
     def scored_by(latest: Mapping[str, Context]) -> dict[str, ScoredSet]:
         scorers = {key: Scorer(_scorings(jobs, context, versions[key]), context) for key, context in latest.items()}
@@ -145,12 +155,21 @@ def _scored_sets(
         scored = _scored(_name(scorer.latest.plan.set, sets), scorer, folders, order)
         if scored.measurements:
             chosen, last = (period if period in scored.all_periods else "" for period in (standing, newest))
-            found[identity] = replace(scored, chosen=chosen, newest=last)
+            found[identity] = _in_market(replace(scored, chosen=chosen, newest=last), sets)
     return found
 
 
 def _answers(folders: Sequence[Folder], identity: str) -> Iterator[Answer]:
     return (answer for folder in folders for answer in folder.answers(identity))
+
+
+def _verdicts(stored: Sequence[StoredRun], period: str, identity: str, task: str) -> Iterator[Verdict]:
+    for each in (each for each in stored if each.run.period == period):
+        plans = (plan for plan in each.run.sets if plan.set.identity == identity and task in plan.current_gradings)
+        wanted = {(plan.set.name, task, plan.current_gradings[task].judge) for plan in plans}
+        for _, verdict in each.verdicts if wanted else ():
+            if (verdict.set, verdict.metric, verdict.judge) in wanted and not verdict.error:
+                yield verdict
 
 
 def _with_kinds(stored: StoredRun) -> StoredRun:
@@ -185,7 +204,8 @@ def _merged(versions: Sequence[Context], for_settings: Sequence[Context], for_gr
     for neighbour in (each for each in reversed(earlier) if each.run.period == latest.run.period):
         graded = {grading.metric for grading in gradings}
         gradings += tuple(grading for grading in neighbour.plan.gradings if grading.metric not in graded)
-    return replace(latest, plan=replace(latest.plan, set=merged, gradings=gradings))
+    plan = replace(latest.plan, set=merged, gradings=gradings)
+    return replace(latest, plan=plan, latest_tasks=frozenset(plan.current_gradings))
 
 
 def _way_of_scoring(context: Context) -> tuple[object, ...]:
@@ -214,9 +234,15 @@ def _name(one: QuestionSet, sets: Sequence[QuestionSet]) -> str:
     def traits(each: QuestionSet) -> dict[str, str]:
         return {**each.vars, " country": each.country, " language": each.language}
 
-    namesakes = [traits(other) for other in sets if other.name == one.name and other is not one]
+    namesakes = [traits(other) for other in sets if other.base_name == one.base_name and other is not one]
     own = [value for trait, value in traits(one).items() if value and any(o.get(trait) != value for o in namesakes)]
-    return f"{one.name} ({', '.join(own)})" if own else one.name
+    return f"{one.base_name} ({', '.join(own)})" if own else one.base_name
+
+
+def _in_market(scored: ScoredSet, sets: Sequence[QuestionSet]) -> ScoredSet:
+    own = scored.plan.set
+    anywhere, *others = (replace(each, country="", language="") for each in (own, *sets))
+    return replace(scored, market=own.country, language=own.language, family=_name(anywhere, others))
 
 
 def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequence[str]) -> ScoredSet:
@@ -233,7 +259,24 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
     def evidence(row: Row) -> Evidence:
         case = folders[row.at.folder].case_at(row.at.offset)
         remarks = [remark for job in jobs for remark in job.remarks(case)]
-        return Evidence(case.answer, remarks, *[job.highlights(case) for job in jobs if job.highlights][:1])
+        find_mentions = next((job.highlights(case) for job in jobs if job.highlights), lambda text: ())
+        kinds = next((job.source_kinds for job in jobs if job.source_kinds), _usual_kinds)
+        return Evidence(case.answer, remarks, find_mentions, partial(kinds, case))
 
     scored = ScoredSet(name, latest.plan, scorer.scorings, latest.options, periods, measured, scorer.spend, evidence)
+    rows = [row for standing in scored.standings.values() for row in standing.rows if not row.failed]
+    for survey in (survey for job in jobs for survey in job.surveys):
+        _add_surveyed(survey, latest, rows, lambda row: folders[row.at.folder].case_at(row.at.offset).answer)
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))
+
+
+def _usual_kinds(case: Case) -> list[str]:
+    return [usual_kind(link) if (link := web_link(source.url)) else "other" for source in case.answer.sources]
+
+
+def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], read: Callable[[Row], Answer]) -> None:
+    sample = rows[:: len(rows) // MOST_SURVEYED + 1]
+    if find := survey.prepare(context, list(map(read, sample))):
+        for row in rows:
+            if found := find(read(row)):
+                row.facts = {**row.facts, survey.fact: found}

@@ -56,7 +56,7 @@ def tables(sets: Sequence[ScoredSet], job_tables: Mapping[str, JobTable]) -> dic
 
     return {
         "answers": _by_answer(sets, [*columns, *carried.values()], answer),
-        "sources": _by_answer(sets, ("rank", "url", "site", "title", "cited"), _sources),
+        "sources": _by_answer(sets, ("rank", "url", "site", "title", "cited", "kind"), _sources),
         **{name: of_job(table) for name, table in job_tables.items()},
         "results": Sheet(OF_A_RESULT, partial(_results, sets)),
     }
@@ -84,7 +84,7 @@ def _periods(sets: Sequence[ScoredSet]) -> Iterator[tuple[ScoredSet, str, Board]
 
 
 def _answer_cells(scored: ScoredSet, question: Question, row: Row) -> dict[str, Json]:
-    answer, remarks, _ = scored.evidence(row)
+    answer, remarks, *_ = scored.evidence(row)
     values = {metric.name: _values(metric, [row])[0] for metric in scored.metrics}
     return {
         **values,
@@ -100,10 +100,11 @@ def _answer_cells(scored: ScoredSet, question: Question, row: Row) -> dict[str, 
 
 
 def _sources(scored: ScoredSet, question: Question, row: Row) -> Iterator[list[Json]]:
-    for rank, source in enumerate(scored.evidence(row).answer.sources, 1):
+    evidence = scored.evidence(row)
+    for rank, (source, kind) in enumerate(zip(evidence.answer.sources, evidence.source_kinds(), strict=True), 1):
         link = web_link(source.url)
         site = site_of(link.host) if link else source.title if scored.withheld else None  # A stand-in is its title.
-        yield [rank, source.url, site, source.title, source.cited]
+        yield [rank, source.url, site, source.title, source.cited, kind]
 
 
 def _results(sets: Sequence[ScoredSet]) -> Iterator[list[Json]]:

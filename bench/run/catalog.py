@@ -1,6 +1,6 @@
 """All that a run can call on: what is built in or comes from plugins, and what askbench.yaml adds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bench.errors import UserError, unknown
@@ -66,5 +66,19 @@ class Catalog:
             fees={**self.fees, **prices},
         )
 
+    def with_named_models(self, names: Iterable[str]) -> "Catalog":
+        """Add a provider for each name of the form PRESET:MODEL, so that one run can ask several models of one."""
+        added = {}
+        for name in (name for name in names if name not in self.presets):
+            base, _, model = name.partition(":")
+            preset = self.presets.get(base)
+            if preset and model and "model" in preset.settings:
+                variant = preset.with_settings({**preset.settings, "model": model})
+                added[name] = replace(variant, name=name, default_for=())
+        return replace(self, presets={**self.presets, **added})
+
     def _marked(self, vendor: Vendor) -> Vendor:
-        return replace(vendor, shadows=vendor.own and vendor.name.lower() in self.vendors)
+        """A server at the vendor's own address is no other system, so the vendor's address variable moves it too."""
+        namesake = self.vendors.get(vendor.name.lower())
+        is_elsewhere = namesake is not None and not (vendor.base_url and vendor.base_url == namesake.base_url)
+        return replace(vendor, shadows=vendor.own and is_elsewhere)

@@ -23,7 +23,7 @@ from bench.run.catalog import Catalog
 from bench.run.judging import Judging, judged
 from bench.run.lineup import Defaults, choose_providers, with_models
 from bench.run.llm import default_model
-from bench.run.localising import instruction_sent
+from bench.run.localising import with_what_is_sent
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.reader import DEFAULT_BUDGET, EXTRACT, SEARCHING
 from bench.run.shards import WHOLE
@@ -89,16 +89,13 @@ def intended_run(
     prompts = {name: bundled_prompt(name) for name, is_needed in needed.items() if is_needed} | run.prompts
     tasks = dict(catalog.tasks)
     if reader == NO_READER and all(preset.kind == "search" for preset in chosen.values()):
-        tasks = {name: task for name, task in tasks.items() if task.unit != "answer"}
+        tasks = {name: task for name, task in tasks.items() if task.unit != "answer" or not task.needs_text}
         for name in (
             name for name, task in catalog.tasks.items() if choices.judging.asks_for(task) and name not in tasks
         ):
             raise UserError(f"With --reader none there is no answer to judge. Drop it, or drop the task {name}.")
     plans, prompts = judged(plans, choices.judging, tasks, prompts)
-    plans = tuple(
-        replace(plan, instructions={name: instruction_sent(chosen[name], plan.set, prompts) for name in plan.providers})
-        for plan in plans
-    )
+    plans = tuple(with_what_is_sent(plan, chosen, prompts) for plan in plans)
     run = replace(
         run,
         version=__version__,
@@ -129,7 +126,9 @@ def selected(whole: QuestionSet, selection: Selection) -> tuple[Question, ...]:
 
 
 def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int, catalog: Catalog, workspace: Workspace) -> SetPlan:
-    earlier, defaults = run.plan_of(whole.set.name), choices.defaults(whole.set)
+    # A country that is added later is measured as the folder's others are.
+    earlier = run.plan_of(whole.set.name) or next(iter(run.markets_of(whole.set)), None)
+    defaults = choices.defaults(whole.set)
     own_groups = {question.group for question in whole.set.questions}
     groups = tuple(group for group in dict.fromkeys(choices.groups) if group in own_groups)
     if choices.groups and not groups:

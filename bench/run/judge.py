@@ -2,17 +2,19 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, TypeVar
 
-from bench.records import NOT_APPLICABLE, Grading, Json
+from bench.records import NOT_APPLICABLE, FetchedPage, Grading, Json
 from bench.run.llm.chat import Model
+from bench.run.pages.keeping import KeptPages
 from bench.run.prompts import fill_prompt, placeholder_mistake
 from bench.run.transport.exchange import WRONG_SHAPE, Calls
 from bench.run.transport.faults import BadReply, Fault, Kind
 from bench.tasks import JudgeInput, Judgement, JudgeReply, JudgeTask
+from bench.text.links import page_of
 
 T = TypeVar("T")
 
@@ -24,7 +26,9 @@ class CallingJudge:
     options: Mapping[str, Any]
     model: Model | None  # None for a local judge.
     calls: Calls
+    kept: KeptPages
     own_prompt: str = ""  # That of a user's task. It is never sent with a placeholder unfilled.
+    outcomes: dict[str, str] = field(default_factory=dict)  # Of the pages that it was asked for.
 
     def ask(self, prompt: str, values: Mapping[str, str], parse: Callable[[JudgeReply], T], schema: Json = None) -> T:
         assert self.model, "a task with a local judge has no model to ask"
@@ -38,6 +42,14 @@ class CallingJudge:
 
     def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
         return self.calls.compute(identity, work)
+
+    def page(self, url: str) -> FetchedPage:
+        return self.pages([url])[0]
+
+    def pages(self, urls: Sequence[str]) -> list[FetchedPage]:
+        found = self.kept.get(urls)
+        self.outcomes |= {page_of(page.url): page.outcome for page in found}
+        return found
 
 
 def judgement_of(task: JudgeTask, item: JudgeInput, judge: CallingJudge) -> Judgement:

@@ -16,6 +16,7 @@ from bench.run.prompts import placeholder_mistake
 from bench.tasks import JudgeInput, JudgeTask
 
 EVERY_SET = ""
+NEEDS_MODEL = "needs a model as its judge. Set OPENAI_API_KEY, or give --judge VENDOR:MODEL"
 
 
 class Template(str):
@@ -38,6 +39,7 @@ class Judging:
     templates: Mapping[str, str] = field(default_factory=dict)  # An empty one goes back to our own prompt.
     tasks: tuple[str, ...] = ()  # The names of tasks, or of groups of them.
     options: Mapping[str, Any] = field(default_factory=dict)  # For local judges.
+    follows_files: bool = True  # Whether the tasks that a question file lists are done too.
 
     def asks_for(self, task: JudgeTask) -> bool:
         return not {task.name, *task.groups}.isdisjoint(self.tasks)
@@ -65,12 +67,30 @@ def judged(
     return plans, {**stored, **added}
 
 
+def listed_tasks(plan: SetPlan) -> list[str]:
+    """The names of the tasks, or groups of tasks, that the set's question file lists."""
+    return list(plan.set.settings.get("tasks") or ())
+
+
+def is_listed(task: JudgeTask, plan: SetPlan) -> bool:
+    return not {task.name, *task.groups}.isdisjoint(listed_tasks(plan))
+
+
+def why_skipped(task: JudgeTask, plan: SetPlan, judging: Judging) -> str:
+    """Why a task that only the question file lists cannot be done, or nothing if it can."""
+    if lacking := _lacks(task, plan):
+        return f"it needs a set with {lacking}"
+    if not (task.local or task.keyless or _known_model(task, plan, judging)):
+        return f"it {NEEDS_MODEL}"
+    return ""
+
+
 def template_name(text: str) -> str:
     return _named(OWN_TEMPLATE, text)
 
 
 def _check(plans: Sequence[SetPlan], judging: Judging, tasks: Mapping[str, JudgeTask]) -> None:
-    names = [plan.set.name for plan in plans]
+    names = list(dict.fromkeys(name for plan in plans for name in (plan.set.base_name, plan.set.market_name)))
     for name in {*judging.judges, *judging.templates} - {EVERY_SET, *names}:
         raise unknown("set", name, names)
     for judge in (judge for judge in judging.judges.values() if judge != RULES and not judge.partition(":")[2].strip()):
@@ -111,7 +131,9 @@ def _lacks(task: JudgeTask, plan: SetPlan) -> str:
 def _is_wanted(task: JudgeTask, plan: SetPlan, judging: Judging) -> bool:
     current = plan.current_gradings.get(task.name)
     is_under_way = current is not None and current.is_called
-    return bool(task.keyless or is_under_way or judging.asks_for(task)) and not _lacks(task, plan)
+    if task.keyless or is_under_way or judging.asks_for(task):
+        return not _lacks(task, plan)
+    return judging.follows_files and is_listed(task, plan) and not why_skipped(task, plan, judging)
 
 
 def _with(plan: SetPlan, gradings: Sequence[Grading]) -> SetPlan:
@@ -141,20 +163,22 @@ def _grading(task: JudgeTask, plan: SetPlan, judging: Judging) -> Grading:
 
 
 def _model(task: JudgeTask, plan: SetPlan, judging: Judging) -> str:
+    if judge := _known_model(task, plan, judging):
+        return judge
+    raise UserError(f"The task {task.name} {NEEDS_MODEL}.")
+
+
+def _known_model(task: JudgeTask, plan: SetPlan, judging: Judging) -> str | None:
     """The one that the user names, or that the set has had for this task or another, or the default."""
     current = plan.current_gradings
     earlier = (each.judge for each in (current.get(task.name), *current.values()) if each and each.prompt)
     known = [_said(judging.judges, plan), *earlier]
-    judge = next((name for name in known if name and ":" in name), None) or keyed_model("judge")
-    if judge is None:
-        raise UserError(
-            f"The task {task.name} needs a model as its judge. Set OPENAI_API_KEY, or give --judge VENDOR:MODEL."
-        )
-    return judge
+    return next((name for name in known if name and ":" in name), None) or keyed_model("judge")
 
 
 def _said(by_set: Mapping[str, str], plan: SetPlan) -> str | None:
-    return by_set.get(plan.set.name, by_set.get(EVERY_SET))
+    names = plan.set.market_name, plan.set.base_name, EVERY_SET
+    return next((by_set[name] for name in names if name in by_set), None)
 
 
 def _named(kind: str, prompt: str) -> str:

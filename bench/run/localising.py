@@ -1,13 +1,15 @@
 """Turns a set's country, language and instruction into the settings of each vendor that takes them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from bench.records import ENGINE, UNLOCALISED, QuestionSet
+from bench.records import ENGINE, UNLOCALISED, QuestionSet, Run, SetPlan
 from bench.run.providers import locales
 from bench.run.providers.preset import Preset, Reply, Settings, overlaid
 from bench.run.transport.calls import CachedCalls
+from bench.text.countries import standard_country
 
 
 def ask_localised(
@@ -32,7 +34,39 @@ def ask_localised(
     return ask()
 
 
-def instruction_sent(preset: Preset, questions: QuestionSet, prompts: Mapping[str, str]) -> str:
+def with_what_is_sent(plan: SetPlan, presets: Mapping[str, Preset], prompts: Mapping[str, str]) -> SetPlan:
+    """Record the instruction that each provider gets, and whether it gets the country."""
+    asked = {name: presets[name] for name in plan.providers}
+    return replace(
+        plan,
+        instructions={name: _instruction_sent(preset, plan.set, prompts) for name, preset in asked.items()},
+        takes_country={name: _takes_country(preset, plan.set) for name, preset in asked.items() if plan.set.country},
+    )
+
+
+def with_countries_inferred(run: Run, presets: Mapping[str, Preset]) -> Run:
+    """Work out who got the country in a folder that did not record it. An unknown vendor is left unknown."""
+
+    def inferred(plan: SetPlan) -> SetPlan:
+        found = {}
+        for name in plan.providers if plan.set.country else ():
+            provider = run.providers[name]
+            variant = re.match(r"This is (\w+)", provider.note)
+            preset = presets.get(variant[1] if variant else name)
+            if provider.vendor == name and provider.settings.keys() & {"url", "python"}:  # The user's own system.
+                found[name] = False
+            elif preset and preset.vendor.name == provider.vendor:
+                found[name] = _takes_country(preset, plan.set)
+        return replace(plan, takes_country=found | plan.takes_country)
+
+    return replace(run, sets=tuple(map(inferred, run.sets)))
+
+
+def _takes_country(preset: Preset, questions: QuestionSet) -> bool:
+    return "country" not in ignored(preset, questions)
+
+
+def _instruction_sent(preset: Preset, questions: QuestionSet, prompts: Mapping[str, str]) -> str:
     """The instruction as this provider gets it, or nothing if it takes none."""
     line = _instruction(questions, prompts)
     return preset.extend_instruction(line, preset.settings) if _trait_settings(preset, "instruction", line) else ""
@@ -49,9 +83,9 @@ def locale(questions: QuestionSet) -> dict[str, str]:
 
 def locale_warnings(questions: QuestionSet) -> Iterator[str]:
     """Warn of codes that are not standard. They are allowed, as a vendor may take one and old folders must resume."""
-    country, language = locales.standard_country(questions.country), locales.standard_language(questions.language)
+    country, language = standard_country(questions.country), locales.standard_language(questions.language)
     for trait, standard, is_known, expected in (
-        ("country", country, country in locales.COUNTRIES, "US or DE"),
+        ("country", country, country in locales.COUNTRY_NUMBERS, "US or DE"),
         ("language", language, language.partition("-")[0] in locales.LANGUAGES, "de or pt-BR"),
     ):
         written = locale(questions).get(trait)
@@ -68,7 +102,7 @@ def _instruction(questions: QuestionSet, prompts: Mapping[str, str]) -> str:
 
 def _spelled(preset: Preset, questions: QuestionSet) -> dict[str, str]:
     spelled = {
-        "country": locales.standard_country(questions.country),
+        "country": standard_country(questions.country),
         "language": preset.spell_language(locales.standard_language(questions.language)),
     }
     return {name: spelled[name] for name in locale(questions)}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bench.errors import UserError, warn
@@ -32,6 +32,12 @@ class Plan:
     to_call: Counter[Service] = field(default_factory=Counter)
     done_by_task: Counter[tuple[Service, str]] = field(default_factory=Counter)  # The judges' part of `done`.
     usd_by_question: defaultdict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
+    bought: dict[Hashable, str] = field(default_factory=dict)  # Calls that are counted, with the set that pays.
+
+    def is_shared(self, assignment: Assignment, *call: Hashable) -> bool:
+        """Whether the same set in another country buys this very call, so that this one will replay it."""
+        asked = assignment.plan.set
+        return self.bought.setdefault((asked.base_name, *call), asked.name) != asked.name
 
     def add_calls(self, assignment: Assignment, calls: Mapping[Service, int]) -> None:
         self.to_call.update(calls)
@@ -72,7 +78,8 @@ def make_plan(session: Session, folder: RunFolder | None) -> Plan:
     assignments = steps.assignments(session, session.run)
     latest: dict[Key, int] = {}
     if folder:
-        plan.judged = {verdict.key for _, verdict in folder.verdicts if not verdict.error}
+        stands = {each.key: session.pages.still_stand(each.pages) for _, each in folder.verdicts if not each.error}
+        plan.judged = {key for key in stands if stands[key]}
         latest = {answer.key: offset for offset, answer in folder.answers if answer.key in assignments}
     for key, assignment in assignments.items():
         if folder and key in latest:
@@ -117,7 +124,7 @@ def _rehearse_answering(
     pending = PendingAnswer(session, assignment, unread)
     cached: Counter[Service] = Counter()
     to_call: Counter[Service] = Counter()
-    answer = None
+    answer, missed = None, ""
     while service := pending.next_service:
         calls = session.calls(service, None, assignment.repeat)
         try:
@@ -125,7 +132,7 @@ def _rehearse_answering(
                 raise NotSent
             answer = pending.advance(calls)
         except NotSent:
-            answer, to_call = None, pending.most_calls_left
+            answer, to_call, missed = None, pending.most_calls_left, calls.missed
             if calls.receipts:  # A job that an earlier run submitted is paid for, and only has to be collected.
                 cached[service] += 1
                 to_call[service] -= 1
@@ -133,6 +140,10 @@ def _rehearse_answering(
         cached[service] += 1
     if answer and answer.failed_at("provider") and session.terms.retry_errors and not session.terms.offline:
         return _rehearse_answering(plan, session, replace(assignment, afresh=True), unread)
+    # A reader's call may be the same for several providers and repeats, whose other calls are not.
+    call = missed, assignment.provider, assignment.repeat
+    if missed and plan.is_shared(assignment, *call):
+        cached, to_call = cached + to_call, Counter()
     plan.cached.update(cached)
     plan.add_calls(assignment, to_call)
     if answer:
@@ -140,7 +151,10 @@ def _rehearse_answering(
     else:
         for grading in assignment.gradings:
             count = USUAL_SOURCES if session.tasks[grading.metric].unit == "source" else 1
-            plan.add_calls(assignment, {session.judging[grading.judge]: count})
+            if missed and plan.is_shared(assignment, *call, grading):
+                plan.cached[session.judging[grading.judge]] += 1
+            else:
+                plan.add_calls(assignment, {session.judging[grading.judge]: count})
     return assignment
 
 
@@ -153,6 +167,9 @@ def _rehearse_judging(plan: Plan, session: Session, assignment: Assignment, answ
                 raise NotSent
             steps.judge(session, assignment, answer, grading, calls)
         except NotSent:
+            if calls.missed and plan.is_shared(assignment, calls.missed):
+                plan.cached[service] += 1
+                continue
             count = len(session.tasks[grading.metric].items(assignment.to_judge(answer))) - len(calls.receipts)
             plan.add_calls(assignment, {service: max(1, count)})
         else:

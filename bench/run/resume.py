@@ -13,6 +13,20 @@ from bench.run.transport.faults import FINAL
 from bench.text.secrets import HIDDEN, VARIABLE, map_leaves
 
 
+def named_as_in(earlier: Run, plan: SetPlan) -> SetPlan:
+    """Give a set the name under which the folder holds its country, whether it was asked alone or among others."""
+    markets = [each.set for each in earlier.markets_of(plan.set)]
+    for held in markets:
+        if held.country == plan.set.country:
+            return replace(plan, set=replace(plan.set, name=held.name, own_name=held.own_name))
+    if not any(held.own_name for held in markets):
+        return plan
+    if not plan.set.country:
+        countries = ",".join(filter(None, (held.country for held in markets)))
+        raise UserError(f"This folder measures {plan.set.name} by country. Give --country {countries}, or a new --out.")
+    return replace(plan, set=plan.set.as_market())
+
+
 def continued(earlier: Run, added: Run, whole_sets: Sequence[QuestionSet], answers: Log[Answer]) -> Run:
     _refuse_changes(earlier, added, answers)
     if earlier.purpose == DRY_RUN and added.purpose != DRY_RUN:
@@ -67,6 +81,7 @@ def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
         limit=before.limit and added.limit and max(before.limit, added.limit),
         selections=_fewest([*before.selections, *added.selections], whole, asked),
         instructions=before.instructions | added.instructions,
+        takes_country=before.takes_country | added.takes_country,
     )
 
 
@@ -106,6 +121,9 @@ def _refuse_changes(earlier: Run, added: Run, answers: Log[Answer]) -> None:
             _same(f"the {what} of {name}", old_value, new_value)
     for plan in added.sets:
         old, new = (earlier.plan_of(plan.set.name) or plan).set, plan.set
+        if old.country and new.country and old.country != new.country:
+            both = f"To measure both here, give --country {old.country},{new.country}."
+            _same(f"the country of {new.name}", old.country, new.country, f"\n{both}")
         for var in sorted({*old.vars, *new.vars}):
             _same(f"the var '{var}' of {new.name}", old.vars.get(var), new.vars.get(var))
         for setting in ("language", "country", "instruction"):
@@ -141,9 +159,9 @@ def _same_shard(earlier: Run, added: Run) -> None:
         raise UserError(f"This folder was run with {option}, and resumes only so. Give each shard its own --out.")
 
 
-def _same(what: str, before: Json, now: Json) -> None:
+def _same(what: str, before: Json, now: Json, advice: str = "") -> None:
     if before != now:
         raise UserError(
             f"This folder's run has {before!r} as {what}, not {now!r}, and the two cannot be mixed.\n"
-            "Go back to that, or give a new --out folder: recent replies are replayed there for nothing."
+            f"Go back to that, or give a new --out folder: recent replies are replayed there for nothing.{advice}"
         )

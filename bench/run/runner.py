@@ -47,6 +47,7 @@ def carry_out(session: Session, plan: Plan, folder: RunFolder, show: Callable[[T
         folder.answers.appending() as answers,
         folder.verdicts.appending() as verdicts,
         folder.charges.appending() as charges,
+        session.pages.fetching(folder, session.open_fetcher, pool.about_to_wait),
     ):
         runner = _Runner(session, plan, folder, pool, _Files(answers, verdicts, charges))
         try:

@@ -11,9 +11,12 @@ from statistics import fmean
 from typing import Any
 
 from bench.errors import unknown, warn
+from bench.files.runs.folder import RunFolder
 from bench.records import NO_READER, Grading, Run, SetPlan
 from bench.run.catalog import Catalog
 from bench.run.llm.chat import Model
+from bench.run.pages.fetcher import MAX_AGE, Fetcher
+from bench.run.pages.keeping import KeptPages
 from bench.run.providers.preset import Preset
 from bench.run.reader import EXTRACT, SEARCHING, Reader
 from bench.run.transport import prices
@@ -27,6 +30,7 @@ from bench.run.transport.store import Store
 MODEL_MAX_AGE = 7 * 24 * 3600
 MODEL_TIMEOUT, LOCAL_TIMEOUT = 120, 24 * 3600
 LOCAL_JUDGE = Vendor("bertscore", concurrency=1)  # Its name is in cache keys. NumPy already uses every core.
+FETCHING_JUDGE = Vendor("pages")  # It waits for web servers, so it works on several answers at once.
 PROMPT_CHARS, SOURCE_CHARS = 3000, 24_000  # What a judge is shown, for estimates.
 
 
@@ -37,6 +41,7 @@ class CallSettings:
     retries: int = 3
     retry_errors: bool = False
     offline: bool = False
+    allow_private: bool = False
     max_cost: float | None = None
     rpm: Mapping[str, float] = field(default_factory=dict)
     task_options: Mapping[str, Any] = field(default_factory=dict)
@@ -62,10 +67,22 @@ class Service:
 
 class Session:
     def __init__(
-        self, run: Run, presets: Mapping[str, Preset], catalog: Catalog, terms: CallSettings, store: Store
+        self,
+        run: Run,
+        presets: Mapping[str, Preset],
+        catalog: Catalog,
+        terms: CallSettings,
+        store: Store,
+        folder: RunFolder | None,
     ) -> None:
+        """`folder` is the one that is resumed, if any."""
         self.run, self.presets, self.terms = run, presets, terms
-        self._started = time.time()
+        self._started, self._cache_dir = time.time(), store.folder.parent
+        self.pages = KeptPages(
+            folder.own_pages if folder else None,
+            allow_private=terms.allow_private and not terms.offline,
+            retry_errors=terms.retry_errors and not terms.offline,
+        )
         self.providers = {
             name: Service(
                 "provider", name, preset.vendor, terms.timeout or preset.timeout, preset.typical, catalog.fees
@@ -86,13 +103,14 @@ class Session:
                 self.judge_models[name], bill = judge, typical_verdict(judge, [each.sees_sources for each in own])
                 self.judging[name] = Service("judge", name, judge.chat.vendor, timeout, bill, catalog.fees)
             else:
-                self.judging[name] = Service("judge", name, LOCAL_JUDGE, LOCAL_TIMEOUT, FREE, catalog.fees)
+                local = FETCHING_JUDGE if all(self.tasks[each.metric].fetches_pages for each in own) else LOCAL_JUDGE
+                self.judging[name] = Service("judge", name, local, LOCAL_TIMEOUT, FREE, catalog.fees)
         self.services = [*self.providers.values(), self.reading, *self.judging.values()]
         for name in terms.rpm.keys() - catalog.vendors:
             raise unknown("vendor for --rpm", name, catalog.vendors)
         accounts = [open_account(service.vendor) for service in self.services]
         self.transport = Transport(
-            store, Network(accounts, terms.retries, terms.rpm), Links(store.folder.parent), catalog.fees
+            store, Network(accounts, terms.retries, terms.rpm), Links(self._cache_dir), catalog.fees
         )
 
     def gradings(self, plan: SetPlan) -> tuple[Grading, ...]:
@@ -101,6 +119,17 @@ class Session:
         for grading in (grading for grading in called if grading.metric not in self.tasks):
             warn(f"The task '{grading.metric}' of this run is unknown, and is passed over. Give its --plugin.")
         return tuple(grading for grading in called if grading.metric in self.tasks)
+
+    def open_fetcher(self) -> Fetcher:
+        """A cached page must be as fresh as the run's answers, and under a day old."""
+        cutoff = datetime.fromisoformat(self.run.cutoff).timestamp() if self.run.cutoff else 0
+        return Fetcher(
+            self._cache_dir,
+            allow_private=self.terms.allow_private,
+            offline=self.terms.offline,
+            max_age=min(MAX_AGE, time.time() - cutoff),
+            stop=self.transport.network.stop,
+        )
 
     def missing_keys(self, needed: Container[Service]) -> str:
         """Which keys to set, a line for each, or nothing."""

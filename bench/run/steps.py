@@ -165,7 +165,7 @@ def verdict_key(session: Session, assignment: Assignment, answer: Answer, gradin
 def judge(session: Session, assignment: Assignment, answer: Answer, grading: Grading, calls: CachedCalls) -> Verdict:
     prompt, model = session.run.prompts.get(grading.prompt, ""), session.judge_models.get(grading.judge)
     task = session.tasks[grading.metric]
-    asked = CallingJudge(grading, prompt, session.terms.task_options, model, calls, task.prompt)
+    asked = CallingJudge(grading, prompt, session.terms.task_options, model, calls, session.pages, task.prompt)
     try:
         judgement, error = judgement_of(task, assignment.to_judge(answer), asked), None
     except Fault as fault:
@@ -174,6 +174,7 @@ def judge(session: Session, assignment: Assignment, answer: Answer, grading: Gra
         **verdict_key(session, assignment, answer, grading)._asdict(),
         **vars(judgement),
         question_id=assignment.question.id,
+        pages=asked.outcomes,
         judged_at=timestamp(time.time()),
         cost_usd=calls.cost_usd if calls.receipts else 0.0,
         cached=calls.cached,

@@ -31,6 +31,10 @@ class Brand:
     ignore: tuple[str, ...] = ()  # Names that are no rivals.
     site_kinds: tuple[tuple[str, str], ...] = ()  # Each a domain with an optional path, and its kind.
 
+    @property
+    def name(self) -> str:
+        return self.brand_terms[0].term if self.brand_terms else next(iter(self.ours), "")
+
 
 class Mention(NamedTuple):
     start: int

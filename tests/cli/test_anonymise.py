@@ -100,7 +100,7 @@ def test_stand_ins_are_the_same_throughout_and_we_keep_our_name(user):
     stored_run(user, "Ledgerly", "reviews", "vendor")
     report = user("report one --anonymise").out
     assert "Acme or Competitor A Competitor APro vs_Competitor A Source B vendor?" in report
-    assert "| Source A (a competitor's) |" in report and "| Source B |" in report
+    assert "| Source A (a competitor's) |" in report and "| Source B (review) |" in report
 
 
 def test_the_rivals_of_every_folder_are_masked_even_those_that_a_revision_drops(user):

@@ -9,6 +9,8 @@ from tests.cli.test_visibility import THEM, US, by_town, questions
 from tests.support import world
 from tests.support.server import Response
 
+pytestmark = pytest.mark.heavy
+
 DOWN = Response({"error": "down for repairs"}, 503)
 
 

@@ -29,6 +29,8 @@ BASIC = "--providers tavily_basic --reader extract --judge rules"
 TEMPLATE = "As Zorblat would: does {predicted_answer} say {target}? Reply A or B."
 PLUGIN = """
 import askbench
+
+pytestmark = pytest.mark.heavy
 TASK = askbench.JudgeTask(name="named", prompt="Any Zorblat in <x>{answer}</x>?", parse=lambda said: 1)
 """
 RIVALS = """

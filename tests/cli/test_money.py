@@ -121,5 +121,7 @@ def test_the_table_in_the_docs_is_the_codes(user):
     listed = json.loads(user("providers --json").out)
     shown = {line.split()[0]: line.split()[-1] for line in user("providers").out.splitlines() if line.strip()}
     docs = (Path(__file__).parents[2] / "docs/providers.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\w+)` \| (search|answer)[^|]* \| `?(\w+)`? \| (\S+) \|", docs, re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(\w+)` \| (search|answer)[^|]* \| `?(\w+)`?(?: and `\w+`)? \| (\S+) \|", docs, re.MULTILINE
+    )
     assert rows == [(p["name"], p["kind"], [*p["key_vars"], "none"][0], shown[p["name"]]) for p in listed]

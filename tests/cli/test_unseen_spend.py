@@ -11,6 +11,8 @@ import pytest
 from tests.support import world
 from tests.support.server import Response, Wire, eventually, in_turn
 
+pytestmark = pytest.mark.heavy
+
 RUN = "run towns.csv --providers tavily_basic --out r"
 
 

@@ -86,7 +86,7 @@ def test_branded_and_unbranded_are_two_rates_and_their_mix_is_no_headline(user, 
     assert [summary.value("cited", slice=part) for part in ("unbranded", "branded")] == [pytest.approx(1 / 18), 1]
     assert (
         "mentioned in 6%" in out
-        and "| reviews.example | 17 |" in user.read("r/report.md")
+        and "| reviews.example (review) | 17 |" in user.read("r/report.md")
         and "29%" not in user.read("r/report.md")
     )
     assert "There is no share of voice" in user.read("r/report.md")

@@ -55,6 +55,7 @@ def write_week(path, period, kind, source):
             file.write(encode(Answer(set="towns", question=question.text, provider=provider, **said)))
 
 
+@pytest.mark.heavy
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(("complete", *INTRUDERS)), min_size=2, max_size=7).filter(lambda k: "complete" in k))
 def test_an_intruding_folder_changes_no_other_number_and_is_named(tmp_path_factory, kinds):

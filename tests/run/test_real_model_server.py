@@ -1,16 +1,29 @@
 """llama.cpp as reader and judge, through both SDKs. Its model is too small to judge, so only the protocol counts."""
 
 import os
+from functools import partial
 
 import pytest
 import requests
 
+from bench.api.registry import built_in
+from bench.files.config import load_config
+from bench.files.prompts import bundled_prompt
+from bench.jobs.visibility.drafting import questions
+from bench.jobs.visibility.drafting.profile import Profile
+from bench.run.prompts import fill_prompt
+from bench.run.transport.store import Store
+from bench.run.writer import Assignment, UnusableReply, choose_writer
+from bench.text.brands import Brand
+from tests.support import web, world
 from tests.support.needs import lacking
 from tests.support.server import eventually
 
 pytestmark = pytest.mark.heavy
 
 KEY = "for-the-tests-only"
+# Anthropic's API sends a limit of tokens that overrides the server's, and a small writer then rambles for minutes.
+openai_only = pytest.mark.parametrize("llama", ["openai"], indirect=True)
 
 
 @pytest.fixture(params=["openai", "anthropic"])
@@ -46,3 +59,39 @@ def test_a_wrong_key_is_known_for_one(user, llama):
     user.env["LLAMA_KEY"] = "not-that-one"
     user("run towns.csv --providers tavily_basic --reader llama:smol --judge rules --out r", code=1)
     assert user.answers()[0]["error"]["kind"] == "bad_key"
+
+
+@openai_only
+def test_it_reads_a_site(user, llama):
+    site = user.serve(web.site({"/": web.html("<h1>Acme</h1><p>Acme sells invoice software to small firms.</p>")}))
+    done = user.start(f"init visibility --from {site.url} --writer llama:smol --count 1").wait(180)
+    assert "of unknown price" in done.err  # A reply came.
+    assert done.code == 0 or any(why in done.err for why in ("ran out of tokens", "does not say", "no usable question"))
+
+
+@pytest.mark.parametrize("kind", [questions.UNBRANDED, questions.BRANDED], ids=lambda kind: kind.slice)
+@openai_only
+def test_it_writes_questions(user, llama, kind, monkeypatch):
+    """The model seldom gets as far as these prompts through the command, so they are sent directly."""
+    monkeypatch.setenv("LLAMA_KEY", KEY)
+    catalog = built_in().catalog.configured(load_config(user.home / "askbench.yaml"))
+    writer = choose_writer("llama:smol", catalog, Store(user.home / "cache"), None)
+    inputs = questions.inputs(kind, Profile("Acme", Brand(), "en", "invoice software", "small firms"), 1, [], 1)
+    prompt = fill_prompt(bundled_prompt(kind.prompt), inputs)
+    try:
+        outcome = writer.write(Assignment(prompt, partial(questions.parse, kind), kind.schema, 100))[0].group
+    except UnusableReply as error:
+        outcome = str(error)
+    assert outcome in kind.intents or "ran out of tokens" in outcome or "holds no questions" in outcome
+    assert writer.spending.billed
+
+
+@pytest.mark.parametrize("task", ["brands", "facts"])
+def test_it_does_a_brands_tasks(user, llama, task):
+    user.vendor("tavily", {"answer": "Acme costs $49 a month. Ledgerly is cheaper.", **world.hits("A page.")})
+    user.write("q.yaml", "brand_terms: Acme\nfacts: [Acme costs $29 a month.]\nquestions: [Which tool is best?]\n")
+    user.start(f"run q.yaml --providers tavily --repeats 1 --task {task} --judge llama:smol --out r").wait(180)
+    [verdict] = user.lines("r/verdicts.jsonl")
+    error = verdict["error"]
+    assert error is None or error["kind"] == "truncated" or "the judge's reply" in error["message"]
+    assert verdict["cost_usd"] is None  # A reply came, at no known price.

@@ -42,6 +42,8 @@ class User:
         self.env[f"ASKBENCH_{name.upper()}_URL"] = server.url
         if KEY_VARS[name]:
             self.env[KEY_VARS[name]] = key_of(name)
+        if name == "dataforseo":
+            self.env["DATAFORSEO_LOGIN"] = "login7731@agency.example"
         return server
 
     def start(self, *words):

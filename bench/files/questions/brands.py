@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import msgspec
 
@@ -73,7 +74,12 @@ def check_domains(questions: QuestionSet) -> None:
 
 def brand_of(questions: QuestionSet) -> Brand:
     """Return the brand with its vars filled in, and with any list that was typed as one text split into items."""
-    brand = fill_brand(stored_brand(questions), questions.vars)
+    return _interpreted(stored_brand(questions), tuple(questions.vars.items()))
+
+
+@lru_cache(maxsize=64)  # A judge task asks for it with every answer.
+def _interpreted(typed: Brand, vars: tuple[tuple[str, str], ...]) -> Brand:
+    brand = fill_brand(typed, dict(vars))
     competitors = brand.competitors
     if len(competitors) == 1 and _is_bare(competitors[0]) and (names := _as_list(competitors[0].name))[1:]:
         competitors = tuple(Competitor(name, (Term(name),)) for name in names)

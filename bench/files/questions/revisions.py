@@ -34,10 +34,11 @@ def revised(runs: Sequence[Run], path: Path | None, given: Mapping[str, str], la
         identity: load_revision(path, {**given, **vars}, defaults=borrowed, layout=layout)
         for identity, vars in own_vars.items()
     }
+    is_one_set = len({replace(plan.set, country="").identity for plan in plans}) == 1
     targets = (
-        {plan.set.identity for plan in plans if plan.set.name == (files[plan.set.identity].name or path.stem)}
+        {plan.set.identity for plan in plans if plan.set.base_name == (files[plan.set.identity].name or path.stem)}
         or {plan.set.identity for plan in plans if _texts(plan.set) & _texts(files[plan.set.identity])}
-        or {identity for identity, file in files.items() if len(files) == 1 and file.settings}
+        or {identity for identity, file in files.items() if is_one_set and file.settings}
         or _sets_for_settings_alone(plans, files)
     )
     if not targets:

@@ -149,12 +149,14 @@ def _dropped(comment: str) -> str:
 
 def _settings(document: YamlFile) -> QuestionSet:
     top = document.value
+    countries = _countries(top.get("country"))
     plain = QuestionSet(
         name=_text(top.get("name")) or document.path.stem,
         questions=(),
         vars={name: _text(value) for name, value in (top.get("vars") or {}).items()},
         language=_text(top.get("language")),
-        country=_text(top.get("country")),
+        country=countries[0] if len(countries) == 1 else "",
+        countries=countries if len(countries) > 1 else (),
         instruction=None if top.get("instruction") is None else _text(top["instruction"]),
         about=_text(top.get("about")),
     )
@@ -173,6 +175,12 @@ def _settings(document: YamlFile) -> QuestionSet:
     )
     tasks = [name for text in _texts(top.get("tasks")) for name in text.replace(",", " ").split()]
     return with_brand(replace(plain, settings={"tasks": tasks} if tasks else {}), brand)
+
+
+def _countries(value: Json) -> tuple[str, ...]:
+    """`GB, DE` is two countries, and `Korea, South` is one."""
+    parts = (re.findall(r"\w+", text) if re.fullmatch(r"\w\w( *, *\w\w)+", text) else [text] for text in _texts(value))
+    return tuple(country for each in parts for country in each)
 
 
 def _site_kinds(document: YamlFile) -> Iterator[tuple[str, str]]:

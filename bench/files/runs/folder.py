@@ -1,11 +1,11 @@
-"""The run folder: run.json and the answers, verdicts and charges, each plain or gzipped. It is complete by itself."""
+"""The run folder: run.json and the answers, verdicts, charges and pages, plain or gzipped. It is self-contained."""
 
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -14,9 +14,9 @@ from bench.files.limits import check_record_lengths
 from bench.files.output import remove_output, write_atomically
 from bench.files.questions.brands import with_brand
 from bench.files.runs.archives import archive_of, as_stored, reading
-from bench.files.runs.log import Log, decode, encode
+from bench.files.runs.log import Log, decode, encode, first_records
 from bench.files.runs.upgrade import BY_NAME, with_citations_upgraded
-from bench.records import FORMAT, Answer, Charge, Json, Provider, Run, Verdict
+from bench.records import FORMAT, Answer, Charge, FetchedPage, Json, PageStatus, Provider, Run, Verdict
 from bench.text.brands import Brand
 from bench.text.secrets import Secrets, without_keys
 from bench.text.thinking import answer_alone
@@ -39,10 +39,29 @@ class RunFolder:
         self.answers = AnswerLog(path / "answers.jsonl", Answer)
         self.verdicts = Log(path / "verdicts.jsonl", Verdict)
         self.charges = Log(path / "charges.jsonl", Charge, remedy="The report's spend may leave out its call.")
+        self.pages = Log(path / "pages.jsonl", FetchedPage)
 
     @property
     def _logs(self) -> tuple[Log[Any], ...]:
-        return self.answers, self.verdicts, self.charges
+        logs = self.answers, self.verdicts, self.charges
+        return logs if self._has_stray_pages() else (*logs, self.pages)
+
+    def _has_stray_pages(self) -> bool:
+        """A corpus of the user's own may well be called pages.jsonl. It is never read, added to or removed."""
+        stored = as_stored(self.pages.path)
+        if not (stored.is_file() and stored.stat().st_size):
+            return False
+        records = list(first_records(stored))
+        return bool(records) and not any(each.get("status") in get_args(PageStatus) for each in records)
+
+    @property
+    def own_pages(self) -> Log[FetchedPage] | None:
+        return None if self._has_stray_pages() else self.pages
+
+    def pages_to_add_to(self) -> Log[FetchedPage]:
+        if self._has_stray_pages():
+            raise UserError(f"{self.pages.path} is not askbench's, which keeps fetched pages under that name. Move it.")
+        return self.pages
 
     def has_run(self) -> bool:
         return as_stored(self.manifest).exists()
@@ -102,7 +121,7 @@ class RunFolder:
         """Remove the run, and nothing else that the folder holds."""
         self._refuse_stray_answers()
         remove_output(self.path)
-        for path in (self.charges.path, self.verdicts.path, self.answers.path, self.manifest):
+        for path in (*(log.path for log in reversed(self._logs)), self.manifest):
             archive_of(path).unlink(missing_ok=True)
             path.unlink(missing_ok=True)
 

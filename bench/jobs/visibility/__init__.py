@@ -3,7 +3,22 @@
 from collections.abc import Iterator
 
 from bench.files.questions.brands import brand_of, has_brand
-from bench.jobs.visibility import flips, metrics, questions, quotes, rivals, sections, sources, stance
+from bench.jobs.visibility import (
+    actions,
+    brands,
+    claims,
+    client,
+    facts,
+    flips,
+    metrics,
+    pages,
+    questions,
+    quotes,
+    rivals,
+    sections,
+    sources,
+    stance,
+)
 from bench.jobs.visibility.matching import matcher_of
 from bench.jobs.visibility.metrics import (
     CITED,
@@ -16,8 +31,8 @@ from bench.jobs.visibility.metrics import (
     STALE,
     UNSEARCHED,
 )
-from bench.records import QuestionSet, SetPlan
-from bench.render.job import Filter, Job, JobTable, Section
+from bench.records import SetPlan
+from bench.render.job import Filter, Job, JobTable, Section, Survey
 from bench.render.metric import Context, Headline, Metric
 from bench.render.report.board import Board
 from bench.render.report.filters import of_facts, switch
@@ -38,6 +53,9 @@ def _metrics(context: Context) -> Iterator[Metric]:
         )
     if stance.TASK.name in context.plan.current_gradings:
         yield from stance.METRICS
+    yield from brands.metrics_of(context, matcher)
+    if context.asks(facts.TASK):
+        yield facts.WRONG_CLAIM
 
 
 def _headlines(context: Context) -> list[Headline]:
@@ -47,15 +65,17 @@ def _headlines(context: Context) -> list[Headline]:
     return [Headline(metric, part, is_pooled=True) for part in SLICES if part in used for metric in ranked]
 
 
-def _name(asked: QuestionSet) -> str:
-    brand = brand_of(asked)
-    return brand.brand_terms[0].term if brand.brand_terms else next(iter(brand.ours), "")
-
-
 def _filters(board: Board) -> Iterator[Filter]:
-    yield of_facts("named", "Brand named", "naming {}", "brands")
+    yield of_facts("named", "Brand named", "naming {}", "brands", brands.FACT.name)
+    yield of_facts("unlisted", "", "naming {}", brands.FACT.name)
     yield of_facts("site", "Site cited", "citing the site {}", "sites", "our_sites")
     yield of_facts("page", "Page cited", "citing the page {}", "pages", "our_pages")
+    yield of_facts("kind", "Kind of site", "citing a site of the kind “{}”", "kinds")
+    yield of_facts("wrong", "Fact contradicted", "contradicting “{}”", "wrong")
+    yield of_facts("stale", "", "saying “{}”", "stale")
+    yield Filter("beside", "", "citing {}", lambda row: [claims.pairing(*pair) for pair in claims.traced(row)])
+    for name, fact in (("read", "read_pages"), ("opening", "openings"), ("dead_ours", "dead_ours")):
+        yield of_facts(name, "", "citing the page {}", fact)
     yield of_facts("stance", "Stance", "with the stance “{}”", "stance")
     yield of_facts("search", "", "for which the engine searched “{}”", "queries")
     yield switch("rival", "", "naming a rival", lambda row: "rivals" in row.facts)
@@ -88,22 +108,28 @@ def _branded(plan: SetPlan) -> Iterator[str]:
 JOB = Job(
     name="visibility",
     applies=lambda context: has_brand(context.plan.set),
-    tasks=(stance.TASK,),
+    tasks=(stance.TASK, brands.TASK, facts.TASK),
     metrics=_metrics,
     headlines=_headlines,
     slicer=lambda asked: matcher_of(asked).slices,
-    facts=(*metrics.FACTS, stance.FACT),
+    facts=(*metrics.FACTS, stance.FACT, brands.FACT, *facts.FACTS, *pages.FACTS),
+    surveys=(Survey(brands.FACT.name, brands.suggestions),),
     filters=_filters,
-    subject=_name,
+    subject=lambda asked: brand_of(asked).name,
     lead=sections.lead,
-    remarks=lambda case: metrics.remarks(case) + stance.remarks(case),
+    remarks=lambda case: [remark for part in (metrics, brands, facts, stance) for remark in part.remarks(case)],
     highlights=lambda case: metrics.matcher(case).brands.our_spans,
     tables={"mentions": JobTable(("brand", "ours", "rank"), _mentions)},
+    lists={"other_brands": rivals.in_summary, "actions": actions.in_summary},
+    source_kinds=pages.source_kinds,
+    for_a_client=client.panels,
     plan_notes=_branded,
     sections=(
         Section("visibility", OVERVIEW, sections.overview),
+        Section("actions", actions.PAGE, actions.panels),
         Section("rivals", rivals.PAGE, rivals.panels),
         Section("sources", sources.PAGE, sources.panels),
+        Section("wrong_claims", quotes.PAGE, claims.panels),
         Section("quotes", quotes.PAGE, quotes.panels),
         Section("won_and_lost", questions.PAGE, flips.panels),
         Section("questions", questions.PAGE, questions.panels),

@@ -12,7 +12,9 @@ from bench.text.addresses import Span
 from bench.text.brands import Brand, Brands
 from bench.text.claims import is_about_us
 from bench.text.common_words import GRAMMAR
-from bench.text.links import Domains, cited_urls, site_of, web_link
+from bench.text.links import Domains, Link, cited_urls, site_of, web_link
+from bench.text.other_brands import name_key
+from bench.text.site_kinds import usual_kind
 from bench.text.terms import Term, Terms
 from bench.text.visible import visible_text
 
@@ -35,6 +37,7 @@ class Citations(NamedTuple):
     sites: tuple[str, ...]
     rival_sites: tuple[str, ...]
     rivals: set[str]
+    links: tuple[Link, ...]  # Of all the pages, ours too.
 
 
 @dataclass(slots=True)
@@ -53,6 +56,13 @@ class BrandMatcher:
         self.brand, self.brands, self.ours = brand, brands_matcher(brand, (language,)), Domains(brand.ours)
         self.markers = {marker: Terms([Term(marker)]) for marker in brand.stale_markers}
         self.rivals = [_rival(name, brand) for name in dict.fromkeys(each.name for each in brand.competitors)]
+        self.name, self.rival_names = brand.name, [rival.name for rival in self.rivals]
+        self._ignored = set(map(name_key, brand.ignore))
+        self._by_key = _by_key(brand)
+        self._own_kinds = [
+            (Domains([entry]), kind) for entry, kind in sorted(brand.site_kinds, key=lambda each: -len(each[0]))
+        ]
+        self.kind_of = lru_cache(2**16)(self._kind_of)
         hosts = [link.host for link in self.ours.links if not link.path] or [link.host for link in self.ours.links]
         # With no terms, the domain's own name is all that tells a branded question.
         labels = [] if brand.brand_terms else [site_of(host).partition(".")[0] for host in hosts]
@@ -80,6 +90,26 @@ class BrandMatcher:
         found = (word.term for word in telling if Terms([word]).found_in(rest))
         return next(found, None) if self.slices(question) == ("unbranded",) else None
 
+    def brands_called(self, name: str) -> tuple[str | None, ...]:
+        """Give the listed brands that go by a name, with None for ours."""
+        if (key := name_key(name)) in self._by_key:
+            return (self._by_key[key],)
+        return tuple(dict.fromkeys(mention.rival for mention in self.brands.mentions(name)))
+
+    def ignores(self, name: str) -> bool:
+        return name_key(name) in self._ignored
+
+    def _kind_of(self, link: Link) -> str:
+        if self.ours.covers(link):
+            return "ours"
+        if any(rival.domains.covers(link) for rival in self.rivals):
+            return "rival"
+        if own := next((kind for domains, kind in self._own_kinds if domains.covers(link)), None):
+            return own
+        # A site that has a brand's name is that brand's, even where its domains are not all listed.
+        owner = self._by_key.get(name_key(site_of(link.host).partition(".")[0]), "")
+        return "rival" if owner else "ours" if owner is None and not self.ours.links else usual_kind(link)
+
     def look(self, answer: Answer) -> BrandMatches:
         citations = self._citations(answer)
         if not self.brands.may_be_in(answer.answer):
@@ -100,7 +130,9 @@ class BrandMatcher:
         site_by_page: dict[str, str] = {}
         rival_sites: dict[str, None] = {}
         rivals: set[str] = set()
-        for page, site, ours, owners in filter(None, map(self._citation, cited_urls(answer))):
+        links: dict[Link, None] = {}
+        for page, site, ours, owners, link in filter(None, map(self._citation, cited_urls(answer))):
+            links[link] = None
             if ours:
                 position = position or len(set(site_by_page.values())) + 1
                 our_pages[page] = None
@@ -110,18 +142,29 @@ class BrandMatcher:
                 rival_sites[site] = None
                 rivals.update(owners)
         sites = tuple(dict.fromkeys(site_by_page.values()))
-        return Citations(position, tuple(our_pages), tuple(site_by_page), sites, tuple(rival_sites), rivals)
+        return Citations(
+            position, tuple(our_pages), tuple(site_by_page), sites, tuple(rival_sites), rivals, tuple(links)
+        )
 
-    def _cite(self, url: str) -> tuple[str, str, bool, tuple[str, ...]] | None:
-        """The page, its site, whether it is ours, and the rivals whose it is."""
+    def _cite(self, url: str) -> tuple[str, str, bool, tuple[str, ...], Link] | None:
+        """The page, its site, whether it is ours, the rivals whose it is, and its link."""
         if (link := web_link(url)) is None:
             return None
         owners = tuple([rival.name for rival in self.rivals if rival.domains.covers(link)])
-        return sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners
+        return sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners, link
 
     def retrieved(self, answer: Answer) -> bool:
         uncited = [self._citation(source.url) for source in answer.sources if not source.cited]
-        return bool(uncited) and any(ours for _, _, ours, _ in filter(None, uncited))
+        return bool(uncited) and any(ours for _, _, ours, *_ in filter(None, uncited))
+
+
+def _by_key(brand: Brand) -> dict[str, str | None]:
+    rivals = {
+        name_key(name): rival.name
+        for rival in brand.competitors
+        for name in (rival.name, *(each.term for each in rival.terms))
+    }
+    return {**rivals, **{name_key(each.term): None for each in brand.brand_terms}}
 
 
 def _rival(name: str, brand: Brand) -> Rival:

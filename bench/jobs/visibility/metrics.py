@@ -9,6 +9,7 @@ from operator import attrgetter
 from bench.jobs.visibility.matching import BrandMatcher, BrandMatches, Rival, matcher_of
 from bench.render.metric import MEAN, RATE, Case, Fact, Metric, Period, Remark
 from bench.render.rows import Missing, Value
+from bench.text.addresses import Span
 from bench.text.links import has_unknown_citations
 from bench.text.sentences import sentence_around
 
@@ -86,6 +87,12 @@ def found(find: Callable[[BrandMatches], Iterable[str]]) -> Callable[[Case], tup
     return lambda case: () if "sources" in case.lacks else tuple(find(case.once(matches)))
 
 
+def quoted(text: str, span: Span) -> str:
+    """Give the sentence around a span. A table's row loses its bars."""
+    sentence = sentence_around(text, *span)
+    return sentence.strip("| ").replace(" | ", " · ") if sentence.startswith("|") else sentence
+
+
 def remarks(case: Case) -> list[Remark]:
     if "sources" in case.lacks:
         return []
@@ -96,12 +103,9 @@ def remarks(case: Case) -> list[Remark]:
     elif cites(case) == 0:
         said.append(Remark("retrieved but not cited" if matcher(case).retrieved(case.answer) else "not cited", "bad"))
     if MENTIONED.value(case) == 1:
-        sentences = dict.fromkeys(sentence_around(seen.text, *span) for span in seen.mentions[:MOST_SENTENCES])
+        sentences = dict.fromkeys(quoted(seen.text, span) for span in seen.mentions[:MOST_SENTENCES])
         said.append(Remark(MENTIONED_REMARK, "good", items=list(sentences), quotes_answer=True))
-    said += [
-        Remark(STALE_REMARK, "warning", marker, [sentence_around(seen.text, *span)])
-        for marker, span in seen.stale.items()
-    ]
+    said += [Remark(STALE_REMARK, "warning", marker, [quoted(seen.text, span)]) for marker, span in seen.stale.items()]
     if rivals := [name for name in seen.named if name]:
         said.append(Remark(f"names {', '.join(rivals)}", "neutral"))
     return said
@@ -191,7 +195,7 @@ SHARE_OF_VOICE = Metric(
     per=lambda case: len(case.once(matches).named),
 )
 FACTS = (
-    Fact("stale", stale_markers, "label"),
+    Fact("stale", stale_markers, "claim"),
     Fact("sites", found(attrgetter("citations.sites")), "site"),
     Fact("our_sites", found(our_sites)),
     Fact("rival_sites", found(attrgetter("citations.rival_sites")), "site"),

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bench.jobs.visibility import rivals, sources
+from bench.jobs.visibility import actions, rivals, sources
+from bench.jobs.visibility.brands import SHARE_OF_ALL_VOICES
+from bench.jobs.visibility.facts import WRONG_CLAIM
 from bench.jobs.visibility.metrics import (
     CITED,
     MENTIONED,
@@ -16,9 +18,9 @@ from bench.jobs.visibility.metrics import (
 )
 from bench.render.job import Scoring
 from bench.render.metric import Headline
-from bench.render.report import breakdown, history, leaderboard, news, tiles, tradeoffs
+from bench.render.report import breakdown, history, leaderboard, markets, news, tiles, tradeoffs
 from bench.render.report.board import Board
-from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tiles
+from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tile, Tiles
 from bench.render.report.timeline import Timeline
 from bench.render.report.wording import counted, in_prose, listed, when
 
@@ -36,22 +38,34 @@ def lead(headlines: Sequence[Headline]) -> Headline:
 def overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     headline = lead(scoring.headlines)
     part, beside = headline.slice, [each.metric for each in scoring.headlines if each.slice == headline.slice]
-    shown = [Headline(metric, part) for metric in (MENTIONED, CITED, SHARE_OF_VOICE) if metric in scoring.metrics]
-    figures = [tile for each in shown for tile in tiles.of_score(board, each)]
-    if STALE in scoring.metrics:
-        figures += tiles.of_score(board, Headline(STALE), "Answers with a stale fact")
-    yield Panel("Visibility at a glance", [_finding(board, headline), Tiles(figures)])
+    yield Panel("Visibility at a glance", [finding(board, headline), Tiles(figures(board, scoring))])
     halves = [
         *history.at_a_glance(board, headline, rivals.trends(board, headline), board.set.subject),
-        *rivals.at_a_glance(board, headline),
+        *(panel for panel in rivals.at_a_glance(board, headline) if panel.blocks),
+        *actions.at_a_glance(board),
         *sources.at_a_glance(board, scoring),
     ]
-    yield from halves[:2]
+    yield from halves
     table = leaderboard.table(board, headline, [each for each in beside if each != headline.metric], is_ranked=False)
     table = replace(table, caption=f"On the {part} questions. {table.caption}")
     title = f"{headline.metric.label}, by engine"
     yield Panel(title, [table, *_split_notes(scoring)], more=BREAKDOWN, address=ADDRESSES[part])
-    yield from halves[2:]
+
+
+def figures(board: Board, scoring: Scoring) -> list[Tile]:
+    part = lead(scoring.headlines).slice
+    voice = SHARE_OF_ALL_VOICES if SHARE_OF_ALL_VOICES in scoring.metrics else SHARE_OF_VOICE
+    shown = {metric.label: Headline(metric, part) for metric in (MENTIONED, CITED, voice)}
+    if WRONG_CLAIM in scoring.metrics:
+        shown["Answers about it with a wrong claim"] = Headline(WRONG_CLAIM)
+    else:
+        shown["Answers with a stale fact"] = Headline(STALE)
+    return [
+        tile
+        for label, each in shown.items()
+        if each.metric in scoring.metrics
+        for tile in tiles.of_score(board, each, label)
+    ]
 
 
 def by_engine(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -88,7 +102,7 @@ def over_time(board: Board, scoring: Scoring) -> Iterator[Panel]:
         yield from history.over_time(board, headline, beside if headline.metric is MENTIONED else {})
 
 
-def _finding(board: Board, headline: Headline) -> Finding:
+def finding(board: Board, headline: Headline) -> Finding:
     brand, part = board.set.subject, headline.slice
     found = board.estimate(headline.metric, None, part)
     if found.value is None:
@@ -107,6 +121,8 @@ def _finding(board: Board, headline: Headline) -> Finding:
     said = news.sentence(board, change)
     if board.carried_over:
         said += f" The figure includes earlier answers of {listed(list(board.carried_over), 3)}."
+    if unplaced := markets.without_country(board):
+        said += f" {listed(unplaced, 3)} could not be told the country."
     return Finding(f"{brand} is {rest}", said.strip())
 
 

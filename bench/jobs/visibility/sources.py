@@ -2,10 +2,12 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
+from bench.jobs.visibility import pages, rivals
 from bench.jobs.visibility.metrics import CITED, MENTIONED, SLICES
 from bench.render.job import Scoring
 from bench.render.report import wording
@@ -15,6 +17,8 @@ from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import Bar, Cell, Column, Page, Panel, Table
 from bench.render.rows import Missing, Row
 from bench.render.stats.estimates import Sample, rate
+from bench.text.links import site_of
+from bench.text.other_brands import name_key
 
 PAGE = Page(20, "sources", "Sources")
 MOST_LISTED, MOST_AT_A_GLANCE = 10, 4
@@ -35,9 +39,23 @@ class Among(NamedTuple):
     rows: Sequence[Row]
     part: str
     filters: Mapping[str, str]
+    is_wanted: Callable[[str], bool] = lambda value: True
 
 
 SITES = Listing("Sites cited most", "sites", "site", "Site", "Other people's sites, in answers to {part} questions.")
+KINDS = Listing("Kinds of site", "kinds", "kind", "Kind", "The answers to {part} questions that cite one of each kind.")
+KIND_NAMES = {
+    "ours": "The brand's own",
+    "rival": "Competitors' own",
+    "review": "Review sites",
+    "forum": "Forums",
+    "social": "Social media",
+    "video": "Video",
+    "press": "The press",
+    "reference": "Reference works",
+    "shop": "Shops",
+    "other": "Other sites",
+}
 PAGES = Listing("Pages cited most", "pages", "page", "Page", "Other people's pages, in answers to {part} questions.")
 GAPS = Listing(
     "Gaps",
@@ -74,7 +92,8 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     without_us = [row for row in answered[part].rows if "rivals" in row.facts and row.values[MENTIONED.name] == 0]
     gaps = GAPS if any("pages" in row.facts for row in without_us) else GAPS._replace(fact="sites", filter="site")
     for listing, groups in (
-        (gaps, [Among(without_us, part, {"has": name, "no": MENTIONED.name, "rival": YES})]),
+        (gaps, [Among(without_us, part, {"has": name, "no": MENTIONED.name, "rival": YES}, may_list_us(board))]),
+        (KINDS, [answered[part]]),
         (SITES, [answered[part]]),
         (PAGES, [answered[part]]),
         (OUR_PAGES, list(answered.values())),
@@ -83,6 +102,70 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
         if tables := [table for among in groups for table in _listing(board, listing, among)]:
             title = listing.title.format(brand=board.set.subject)
             yield Panel(title, tables, address=listing.address)
+    yield from _read_pages(board)
+    yield from _dead_pages(board)
+
+
+def for_a_client(board: Board, scoring: Scoring, most: int) -> Iterator[tuple[str, Table]]:
+    name, part = scoring.headlines[0].metric.name, scoring.headlines[0].slice
+    among = Among([row for row in board.rows(None, part) if not isinstance(row.values[name], Missing)], part, {})
+    for listing, title in ((SITES, "The sites that the engines rely on"), (KINDS, "The kinds of site that they cite")):
+        for table in _listing(board, listing, among, most):
+            yield title, replace(table, caption="The share of answers that cite each, with its likely range.")
+
+
+def may_list_us(board: Board) -> Callable[[str], bool]:
+    """Give the test of whether a page or a site is no rival's own, and is not known to name the brand already."""
+    rows, unlisted = board.rows(), set(map(name_key, rivals.unlisted_counts(board)))
+    theirs = {site for row in rows for site, kind in _sites_and_kinds(row) if kind == pages.RIVAL}
+    done = {page for row in rows for page, names in pages.brands_on_pages(row) if board.set.subject in names}
+
+    def test(page: str) -> bool:
+        site = site_of(page.partition("/")[0])
+        return page not in done and theirs.isdisjoint({page, site}) and name_key(site.partition(".")[0]) not in unlisted
+
+    return test
+
+
+def _read_pages(board: Board) -> Iterator[Panel]:
+    names = {page: brands for row in board.rows() for page, brands in pages.brands_on_pages(row)}
+    counts = Counter(page for row in board.rows() for page in row.facts.get("read_pages", ()))
+    rows = [
+        [
+            Cell(page),
+            count_cell(counts[page], board.link(read=page)),
+            Cell("yes", tone="good") if board.set.subject in names[page] else Cell("no", tone="bad"),
+            Cell(", ".join(name for name in names[page] if name != board.set.subject) or "none"),
+        ]
+        for page in most_common(board.rows(), "read_pages", 2 * MOST_LISTED)
+    ]
+    labels = (f"Names {board.set.subject}", "Rivals that it names")
+    columns = [
+        Column("Page", numeric=False, names_row=True),
+        Column("Answers"),
+        *(Column(each, numeric=False) for each in labels),
+    ]
+    if rows:
+        caption = "The pages of others that are cited most, of those that could be read."
+        yield Panel("Which brands the cited pages name", [Table(caption, columns, rows)])
+
+
+def _dead_pages(board: Board) -> Iterator[Panel]:
+    counts = Counter(page for row in board.rows() for page in row.facts.get("dead_ours", ()))
+    dead = most_common(board.rows(), "dead_ours", 2 * MOST_LISTED)
+    rows = [[Cell(page), count_cell(counts[page], board.link(dead_ours=page))] for page in dead]
+    if rows:
+        columns = [Column("Address", numeric=False, names_row=True), Column("Answers")]
+        table = Table("Engines cite these, and they do not exist.", columns, rows)
+        yield Panel(f"Dead addresses of {board.set.subject}", [table], address="Dead addresses")
+
+
+def _sites_and_kinds(row: Row) -> Iterator[tuple[str, str]]:
+    return zip(row.facts.get("sites", ()), row.facts.get("site_kinds", ()), strict=False)
+
+
+def _tag(kind: str | None) -> str:
+    return "a competitor's" if kind == pages.RIVAL else "" if kind in (None, "other") else str(kind)
 
 
 def most_common(rows: Sequence[Row], fact: str, most: int) -> list[str]:
@@ -92,10 +175,11 @@ def most_common(rows: Sequence[Row], fact: str, most: int) -> list[str]:
 
 
 def _listing(board: Board, listing: Listing, among: Among, most: int = MOST_LISTED) -> Iterator[Table]:
-    hits = {value: Counter[str]() for value in most_common(among.rows, listing.fact, most)}
+    common = filter(among.is_wanted, most_common(among.rows, listing.fact, 10 * most))
+    hits = {value: Counter[str]() for value in islice(common, most)}
     if not hits:
         return
-    rivals = {site for row in among.rows if "rival_sites" in row.facts for site in row.facts["rival_sites"]}
+    kinds = {site: kind for row in among.rows for site, kind in _sites_and_kinds(row) if site in hits}
     answers, wanted = Counter(row.key.question for row in among.rows), set(hits)
     for row in among.rows:
         for value in wanted.intersection(row.facts.get(listing.fact, ())):
@@ -113,7 +197,11 @@ def _listing(board: Board, listing: Listing, among: Among, most: int = MOST_LIST
             bar=Bar(*share),
         )
         lines.append(
-            [Cell(value, tag="a competitor's" if value in rivals else ""), count_cell(found.total(), link), figure]
+            [
+                Cell(KIND_NAMES.get(value, value) if listing.fact == KINDS.fact else value, tag=_tag(kinds.get(value))),
+                count_cell(found.total(), link),
+                figure,
+            ]
         )
     columns = [
         Column(listing.heading, numeric=False, names_row=True),

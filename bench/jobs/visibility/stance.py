@@ -1,6 +1,5 @@
 """The judge task `stance`, and its metrics: how does an answer that mentions us speak of us?"""
 
-import re
 from functools import partial
 
 from bench.files.questions.brands import brand_of, fill_brand, stored_brand
@@ -18,6 +17,7 @@ from bench.tasks import (
     JudgeTask,
     strict_object,
 )
+from bench.text.quotes import stands_in
 from bench.text.visible import visible_text
 
 STANCES: dict[str, Tone] = {
@@ -60,12 +60,7 @@ TASK = JudgeTask(
 def _stance(case: Case) -> str | None:
     """A stance counts only when the quote given for it really stands in the answer."""
     verdict = case.verdicts.get(TASK.name)
-    quoted = _letters(str(verdict.details.get("quote", ""))) if verdict else ""
-    return verdict.grade if verdict and quoted and quoted in _letters(case.answer.answer) else None
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", visible_text(text)).casefold()
+    return verdict.grade if verdict and stands_in(str(verdict.details.get("quote", "")), case.answer.answer) else None
 
 
 def _has(stance: str, case: Case) -> Value:

@@ -13,11 +13,14 @@ from bench.files.questions.brands import brand_of
 from bench.records import NO_READER, RULES, Run, digest
 from bench.render.study import ScoredSet
 from bench.text.addresses import Span
-from bench.text.brands import Competitor, Mask
-from bench.text.links import Domains, Link, addresses_in, site_of
+from bench.text.brands import Brand, Competitor, Mask
+from bench.text.links import Domains, Link, addresses_in, parse_link, site_of
 from bench.text.terms import Term, Terms
 
 NAMELESS = ("", RULES, NO_READER, "extract")
+MOST_MASKED = (
+    100  # Of the unlisted rivals, which are masked in free text too. All get a stand-in where they are listed.
+)
 DOTTED = re.compile(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)++")
 
 
@@ -29,6 +32,7 @@ class Policy:
     providers: bool = False  # Vendors and their models.
     runs: Sequence[Run] = ()  # Every run that was given, before and after any revision: all their names are masked.
     vendor_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # How prose names each vendor.
+    brand: bool = False  # Our own names and addresses too.
 
 
 class Lettered:
@@ -72,7 +76,7 @@ class Aliases:
     def __init__(self, sets: Sequence[ScoredSet], policy: Policy) -> None:
         self._policy, self.hides_providers = policy, policy.providers
         rows = [row for each in sets for own in each.measurements.values() for period in own for row in period.rows]
-        facts = (fact for each in sets for scoring in each.scorings for fact in scoring.job.facts)
+        facts = [fact for each in sets for scoring in each.scorings for fact in scoring.job.facts]
         of_sites = {fact.name for fact in facts if fact.kind == "site"}
         self._ours = Domains([entry for each in sets for entry in brand_of(each.plan.set).ours])
         cited = Counter(
@@ -89,12 +93,19 @@ class Aliases:
         languages = sorted({plan.set.language for run in policy.runs for plan in run.sets})
         self._our_terms = Terms([term for brand in brands for term in brand.brand_terms], languages)
         rivals = dict.fromkeys(rival for brand in brands for rival in brand.competitors if policy.rivals)
+        of_rivals = {fact.name for fact in facts if fact.kind == "rival" and policy.rivals}
+        named = Counter(name for row in rows for fact in of_rivals for name in row.facts.get(fact, ()))
+        unlisted = sorted(named, key=lambda name: (-named[name], name))[:MOST_MASKED]
+        rivals |= dict.fromkeys(Competitor(name, (Term(name, match_case=True),)) for name in unlisted)
         self._rivals = Lettered("Competitor", (rival.name for rival in rivals))
         self._rival_masks = [(self._rival_mask(rival, languages), self._rivals(rival.name)) for rival in rivals]
         self._masks: list[tuple[Terms, Callable[[], str]]] = []
+        self._brands, self._claims = Lettered("Brand"), Lettered("Claim")
+        self._brand_masks = [self._brand_mask(each, languages) for each in brands if policy.brand and each.name]
         if policy.providers:
             self._mask_vendors({model for row in rows for model in row.facts.get("model", ())})
         self.text = cache(self._text)
+        self.page = Distinct(lambda page: self.source(parse_link(f"//{page}") or Link(page, "", "")))
         self._rivals_in_words, self._sites_in_words = Distinct(self.text), Distinct(self.text)
 
     def without_rivals(self, text: str) -> str:
@@ -104,13 +115,20 @@ class Aliases:
     def rival(self, name: str) -> str:
         return self._rivals(name) if self._policy.rivals else self._rivals_in_words(name)
 
+    def subject(self, name: str) -> str:
+        return self._brands(name) if self._policy.brand else self.text(name)
+
+    def claim(self, text: str) -> str:
+        """A fact can give a brand away without naming it."""
+        return self._claims(text) if self._policy.brand else self.text(text)
+
     def site(self, site: str) -> str:
         if not self._policy.rivals:
             return self._sites_in_words(site)
-        return self._masked(site, []) if site not in self._sites.given and self._is_ours(site) else self._sites(site)
+        return self._our_host(site) if site not in self._sites.given and self._is_ours(site) else self._sites(site)
 
     def source(self, link: Link) -> str:
-        return self._masked(link.host, []) if self._ours.covers(link) else self.site(site_of(link.host))
+        return self._our_host(link.host) if self._ours.covers(link) else self.site(site_of(link.host))
 
     def provider(self, name: str) -> str:
         return self._providers(name) if self._policy.providers else self.text(name)
@@ -120,6 +138,14 @@ class Aliases:
 
     def _is_ours(self, site: str) -> bool:
         return self._ours.covers(Link(site, "", ""))
+
+    def _our_host(self, host: str) -> str:
+        return "the brand's own site" if self._policy.brand else self._masked(host, [])
+
+    def _brand_mask(self, brand: Brand, languages: Sequence[str]) -> tuple[Mask, str]:
+        links = Domains(brand.ours).links
+        hints = [part for link in links for part in (link.page, link.path[1:] or site_of(link.host).partition(".")[0])]
+        return Mask(brand.brand_terms, hints, Terms([]), languages), self._brands(brand.name)
 
     def _rival_mask(self, rival: Competitor, languages: Sequence[str]) -> Mask:
         links = Domains(rival.domains).links
@@ -157,6 +183,7 @@ class Aliases:
 
     def _masked(self, text: str, spans: list[tuple[int, int, str]]) -> str:
         spans += [(*span, alias()) for terms, alias in self._masks for span in terms.spans(text)]
+        spans += [(*span, alias) for mask, alias in self._brand_masks for span in mask.spans(text)]
         ours = self._our_terms.spans(text)
         for mask, alias in self._rival_masks:
             spans += [(*span, alias) for span in mask.spans(text) if not _is_inside(span, ours)]

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from bench.records import NO_OVERVIEW, SHORTENED
+from bench.records import NO_OVERVIEW, OTHER_SEARCH, SHORTENED
 from bench.render.metric import Headline
 from bench.render.operations import ERROR_RATE
-from bench.render.report import method, statuses
+from bench.render.report import markets, method, statuses
 from bench.render.report.board import MOST_ERRORS, Board
 from bench.render.report.model import Note
 from bench.render.report.wording import counted, listed
@@ -16,10 +16,11 @@ FEW_QUESTIONS = 12
 
 def cautions(board: Board) -> list[Note]:
     """Warnings come first."""
-    warnings = [*_about_errors(board), *_about_periods(board), *_about_setups(board)]
+    warnings = [*_about_errors(board), *_about_periods(board), *_about_setups(board), *markets.caution(board)]
     if board.set.lead:
         warnings += _about_sample(board, board.set.lead)
     warnings += _flagged(board, SHORTENED, "got a shortened question in")
+    warnings += _flagged(board, OTHER_SEARCH, "was given another search engine in place of its own in")
     notes = [*_flagged(board, NO_OVERVIEW, "showed no overview in"), *filter(None, [board.set.withheld])]
     own = {provider: board.set.provider(provider).note for provider in board.providers}
     for note in filter(None, dict.fromkeys(own.values())):

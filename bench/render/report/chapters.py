@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bench.render.metric import Headline, Metric
-from bench.render.report import explorer, history, leaderboard, method
+from bench.render.report import explorer, history, leaderboard, markets, method
 from bench.render.report.board import Board
 from bench.render.report.cautions import cautions
 from bench.render.report.model import (
@@ -16,6 +16,7 @@ from bench.render.report.model import (
     Chapter,
     Finding,
     HistoryChart,
+    Items,
     Note,
     Page,
     Panel,
@@ -23,6 +24,7 @@ from bench.render.report.model import (
     cells_in,
 )
 from bench.render.report.wording import counted, day
+from bench.text.countries import country_name
 
 MOST_WORDS = 480  # Of the overview's panels. Its header, tabs and charts' axes have about 100 more.
 WORDS_PER_ROW = 4  # A row takes more of a screen than its words do.
@@ -46,7 +48,7 @@ def chapter(board: Board, max_answers: int) -> Chapter:
     return Chapter(
         title=scored.name,
         slug=board.slug,
-        heading=f"{scored.subject} in AI answers" if scored.is_pooled else scored.name,
+        heading=_heading(board),
         byline=_byline(board),
         notice=next((Note(NOTICES[purpose]) for purpose in purposes if purpose in NOTICES), None),
         panels=panels,
@@ -130,8 +132,18 @@ def _words(block: Block) -> int:
         texts.append(str(block))
     elif isinstance(block, Note):
         texts.append(block.text)
+    elif isinstance(block, Items):
+        texts += [f"{item.title} {item.text}" for item in block.items]
     rows = len(block.rows) if isinstance(block, Table) else 0
     return sum(len(text.split()) for text in texts) + WORDS_PER_ROW * rows
+
+
+def _heading(board: Board) -> str:
+    scored = board.set
+    if not scored.is_pooled:
+        return scored.name
+    where = f": {country_name(scored.market)}" if scored.market and board.sets_shown > 1 else ""
+    return f"{scored.subject} in AI answers{where}"
 
 
 def _byline(board: Board) -> str:
@@ -140,8 +152,9 @@ def _byline(board: Board) -> str:
     questions = counted(len({row.key.question for row in rows}), "question")
     times = {1: "", 2: ", asked twice"}.get(repeats, f", asked {repeats} times")
     parts = [
+        "" if scored.name.endswith(f"({scored.market})") else markets.label(board),
         day(board.period, year=True),
         questions + times,
         counted(len(board.providers), "engine" if scored.is_pooled else "provider"),
     ]
-    return " · ".join(parts)
+    return " · ".join(filter(None, parts))

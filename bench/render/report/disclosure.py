@@ -100,8 +100,9 @@ class Redactor:
         self._periods = Distinct(aliases.text).of(scored.all_periods)
         self._metrics = {metric.name: self._metric(metric) for metric in scored.metrics}
         self._columns = columns_of(list(self._metrics.values()))
-        shown: dict[str, Callable[[str], str]] = {"label": self._label, "model": aliases.model}
-        shown |= {} if self._protected else {"site": aliases.site}
+        shown: dict[str, Callable[[str], str]] = {"word": str, "label": self._label, "model": aliases.model}
+        shown |= {"claim": aliases.claim, "rival": aliases.rival}
+        shown |= {} if self._protected else {"site": aliases.site, "page": aliases.page}
         facts = [fact for scoring in scored.scorings for fact in scoring.job.facts]
         self._facts = {fact.name: shown[fact.kind] for fact in facts if fact.kind in shown}
         self._own_words = {"timeout", *(word.replace("_", " ") for fact in facts for word in fact.vocabulary)}
@@ -124,7 +125,10 @@ class Redactor:
             chosen=self._periods.get(scored.chosen, ""),
             newest=self._periods.get(scored.newest, ""),
             withheld=PROTECTED if self._protected else ANONYMISED,
-            subject=self._aliases.text(scored.subject),
+            subject=scored.subject and self._aliases.subject(scored.subject),
+            market=self._aliases.text(scored.market),
+            language=self._aliases.text(scored.language),
+            family=self._aliases.text(scored.family),
         )
 
     def _metric(self, metric: Metric) -> Metric:
@@ -162,6 +166,7 @@ class Redactor:
             whole=plan.whole,
             loading=None if self._anonymous else plan.loading,
             selections=selections,
+            takes_country={self._providers[name]: plan.takes_country.get(name, True) for name in plan.providers},
             instructions={
                 self._providers[name]: text and (questions.instruction or self._aliases.text(text))
                 for name, text in sent.items()
@@ -247,8 +252,8 @@ class Redactor:
         )
 
     def _evidence(self, row: Row) -> Evidence:
-        answer, remarks, _ = self._scored.evidence(row)
-        links = ((parse_link(source.url), source.cited) for source in answer.sources if not self._protected)
+        answer, remarks, _, source_kinds = self._scored.evidence(row)
+        links = [(parse_link(source.url), source.cited) for source in answer.sources if not self._protected]
         kept = Answer(
             set=row.key.set,
             question=row.key.question,
@@ -259,7 +264,11 @@ class Redactor:
             latency_ms=answer.latency_ms,
             cost_usd=answer.cost_usd,
         )
-        return Evidence(kept, [Remark(self._label(remark.label), remark.tone) for remark in remarks])
+        return Evidence(
+            kept,
+            [Remark(self._label(remark.label), remark.tone) for remark in remarks],
+            source_kinds=lambda: [kind for kind, (link, _) in zip(source_kinds(), links, strict=False) if link],
+        )
 
     def _label(self, label: str) -> str:
         """Sections count by our own words, and masking a part of one would give the masked name away."""

@@ -32,7 +32,9 @@ def switch(name: str, label: str, phrase: str, holds: Callable[[Row], bool]) -> 
 
 
 def of_facts(name: str, label: str, phrase: str, *facts: str) -> Filter:
-    return Filter(name, label, phrase, lambda row: [value for fact in facts for value in row.facts.get(fact, ())])
+    return Filter(
+        name, label, phrase, lambda row: dict.fromkeys(each for fact in facts for each in row.facts.get(fact, ()))
+    )
 
 
 def outcomes(board: Board) -> Callable[[Row], tuple[str, ...]]:

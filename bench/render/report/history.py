@@ -7,7 +7,7 @@ from bench.render.metric import Headline
 from bench.render.report import wording
 from bench.render.report.board import Board, estimate_cell, estimate_points
 from bench.render.report.model import ALL, HISTORY, PROVIDER, Block, Cell, Column, HistoryChart, Panel, Table, Trend
-from bench.render.report.timeline import MOST_PERIODS, Move, Timeline, Who
+from bench.render.report.timeline import MOST_PERIODS, Move, Since, Timeline, Who
 from bench.render.report.wording import DASH, counted, listed
 
 MOST_COLUMNS = 8  # The latest periods are listed.
@@ -83,26 +83,30 @@ def _periods(board: Board) -> list[str]:
 
 
 def _table(board: Board, headline: Headline) -> Table:
-    timeline = board.once(Timeline)
-    every = _periods(board)
-    periods = every[::-1][:MOST_COLUMNS]  # The newest is the one that a phone has room for.
-    moves = {"Last change": timeline.moves(headline, "last")}
-    if since_first := timeline.moves(headline, "first"):
-        moves["Since the first"] = since_first
+    return table(board, PROVIDER, [(Cell(who or ALL), who, headline) for who in board.once(Timeline).lines])
+
+
+def table(board: Board, heading: Column, lines: Sequence[tuple[Cell, Who, Headline]]) -> Table:
+    """Give a row for each line: its name, its newest score, its changes, and its earlier scores."""
+    timeline, every, first = board.once(Timeline), _periods(board), lines[0][2]
+    newest, *earlier = every[::-1][:MOST_COLUMNS]  # The newest is the one that a phone has room for.
+    changes: dict[str, Since] = {"Last change": "last"}
+    if timeline.moves(first, "first"):
+        changes["Since the first"] = "first"
     rows = [
         [
-            Cell(who or ALL),
-            _score_cell(board, who, periods[0], headline),
-            *(_move_cell(each.get(who), headline) for each in moves.values()),
-            *(_score_cell(board, who, period, headline) for period in periods[1:]),
+            name,
+            _score_cell(board, who, newest, headline),
+            *(_move_cell(timeline.moves(headline, since).get(who), headline) for since in changes.values()),
+            *(_score_cell(board, who, period, headline) for period in earlier),
         ]
-        for who in timeline.lines
+        for name, who, headline in lines
     ]
-    hint = "points" if headline.metric.unit == "rate" else ""
+    hint = "points" if first.metric.unit == "rate" else ""
     caption = "Each period's own score, the newest first. A change is on the questions that its two periods share."
     if len(every) > MOST_COLUMNS:
         caption += f" The table has the last {MOST_COLUMNS} periods, and a chart up to {MOST_PERIODS} for each line."
-    columns = [PROVIDER, Column(periods[0]), *(Column(label, hint) for label in moves), *map(Column, periods[1:])]
+    columns = [heading, Column(newest), *(Column(label, hint) for label in changes), *map(Column, earlier)]
     return Table(caption, columns, rows)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bench.render.metric import Headline, Metric
 from bench.render.operations import COST, ERROR_RATE, LATENCY_P50
-from bench.render.report import news, statuses
+from bench.render.report import markets, news, statuses
 from bench.render.report.board import Board, estimate_points
 from bench.render.report.model import ALL, PROVIDER, Bar, Cell, Column, IntervalChart, Point, Table
 from bench.render.report.wording import DASH, in_prose, listed
@@ -123,7 +123,8 @@ def provider_cell(board: Board, provider: str | None) -> Cell:
         return Cell(ALL)
     kinds = {board.set.provider(name).kind for name in board.providers}
     kind = board.set.provider(provider).kind if len(kinds) > 1 else ""
-    return Cell(provider, board.as_of(provider), board.link(provider), tag=kind)
+    tag = ", ".join(filter(None, [kind, markets.tag(board, provider)]))
+    return Cell(provider, board.as_of(provider), board.link(provider), tag=tag)
 
 
 def count_cell(count: int, link: str = "", detail: str = "") -> Cell:

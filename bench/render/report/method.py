@@ -1,15 +1,16 @@
 """How the numbers were made, closely enough to make them again."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from bench.records import Provider, Run
-from bench.render.metric import Metric
+from bench.render.metric import Context, Metric
 from bench.render.periods import Measurement
 from bench.render.report import prices, prompts, questions, rerun
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
-from bench.render.report.wording import DASH, counted
+from bench.render.report.wording import DASH, counted, listed
 
 TRAITS = ("model", "settings", "instruction", "reader", "judge", "prompts")
 
@@ -30,7 +31,7 @@ def setup(provider: str, measurement: Measurement) -> dict[str, str]:
             if asked.kind != "search" and (instruction := context.plan.set.instruction) is not None
         ],
         "reader": [f"{reader}{searches}" for reader in readers],
-        "judge": [grading.judge for context in contexts for grading in context.plan.current_gradings.values()],
+        "judge": [judge for context in contexts for judge in _judges(context)],
         "prompts": list(prompts.used(measurement)),
     }
     return {trait: "; ".join(sorted(set(filter(None, found[trait])))) for trait in TRAITS}
@@ -38,7 +39,10 @@ def setup(provider: str, measurement: Measurement) -> dict[str, str]:
 
 def changes(provider: str, old: Measurement, new: Measurement) -> list[str]:
     """Say what makes two measurements unlike."""
-    before, after = setup(provider, old), setup(provider, new)
+    shared = set.intersection(
+        *({name for each in side.contexts for name in each.plan.current_gradings} for side in (old, new))
+    )
+    before, after = (setup(provider, _graded_for(side, shared)) for side in (old, new))
     found = []
     for trait in (trait for trait in TRAITS if before[trait] != after[trait]):
         unset = "the default" if trait == "instruction" else "none"
@@ -46,6 +50,9 @@ def changes(provider: str, old: Measurement, new: Measurement) -> list[str]:
     was, now = (side.contexts[-1].run.reader_budget for side in (old, new))
     if before["reader"] and after["reader"] and was != now:
         found.append(f"the reader's budget changed from {was:,} to {now:,} characters")
+    told = [{each.metric: each.about for each in side.contexts[-1].plan.gradings if each.prompt} for side in (old, new)]
+    if tasks := [task for task, about in told[1].items() if told[0].get(task, about) != about]:
+        found.append(f"what the judge is told for {listed(tasks)} changed")
     if old.questions != new.questions:
         added, removed = len(new.questions - old.questions), len(old.questions - new.questions)
         found.append(f"the questions changed ({added:,} added, {removed:,} removed)")
@@ -116,6 +123,24 @@ def glossary(metrics: Sequence[Metric]) -> Panel:
                 list(meanings.values()),
             ),
         ],
+    )
+
+
+def _judges(context: Context) -> Iterator[str]:
+    for name, grading in context.plan.current_gradings.items():
+        task = context.tasks.get(name)
+        if not (task and task.local and task.fetches_pages):  # Fetching pages is no judging.
+            yield grading.judge
+
+
+def _graded_for(measurement: Measurement, tasks: Collection[str]) -> Measurement:
+    """A task that was added or dropped changes no other task's scores."""
+    plans = (
+        replace(each.plan, gradings=tuple(one for one in each.plan.gradings if one.metric in tasks))
+        for each in measurement.contexts
+    )
+    return replace(
+        measurement, contexts=[replace(each, plan=plan) for each, plan in zip(measurement.contexts, plans, strict=True)]
     )
 
 

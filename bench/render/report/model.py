@@ -9,6 +9,7 @@ from bench.records import Json
 from bench.render.metric import FindSpans, Remark, Tone, Unit
 
 ALL = "All together"  # The row and the line that pool the providers.
+NOT_LISTED = "not listed"  # The tag of a rival that a judge found.
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Column:
 
 
 PROVIDER = Column("Provider", numeric=False, names_row=True)
+BRAND = Column("Brand", numeric=False, names_row=True)
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,19 @@ class Tile:
 @dataclass(frozen=True)
 class Tiles:
     tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    text: str
+    evidence: Cell | None = None
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Item]
+    is_ranked: bool = True
 
 
 @dataclass(frozen=True)
@@ -186,7 +201,7 @@ class Sliders:
     unranked: Sequence[str]  # The providers that no weights can give a rank, as too many of their calls failed.
 
 
-Block = Finding | Note | Code | Download | Table | Tiles | Chart | Sliders
+Block = Finding | Note | Code | Download | Table | Tiles | Items | Chart | Sliders
 
 
 class Page(NamedTuple):
@@ -329,6 +344,8 @@ class Report:
     history: Callable[[], Iterator[dict[str, Json]]]  # Only summary.json wants it.
     scores: Sheet
     alerts: Sequence[Alert] = ()
+    lists: Callable[[], Mapping[str, Sequence[dict[str, Json]]]] = dict  # That jobs add to summary.json.
+    markets: Sequence[Panel] = ()  # Sets that differ only in country or language, side by side.
 
 
 def cells_in(block: Block) -> Iterator[Cell]:
@@ -336,3 +353,5 @@ def cells_in(block: Block) -> Iterator[Cell]:
         yield from (cell for row in block.rows for cell in row)
     elif isinstance(block, Tiles):
         yield from (cell for tile in block.tiles for cell in (tile.figure, *tile.notes))
+    elif isinstance(block, Items):
+        yield from (item.evidence for item in block.items if item.evidence)

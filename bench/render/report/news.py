@@ -57,7 +57,8 @@ def main_move(board: Board, who: Who, headline: Headline) -> Move | None:
         ("", "unconfirmed", "confirmed").index(move.verdict) if (move := timeline.moves(lead, since).get(who)) else 0
         for since in SINCE
     ]
-    return timeline.moves(headline, "first").get(who) if last and sureness[1] > sureness[0] else last
+    first = timeline.moves(headline, "first").get(who)
+    return first if last and first and first.shift.questions and sureness[1] > sureness[0] else last
 
 
 def change_cell(board: Board, who: Who, move: Move | None, headline: Headline, *, dated: bool = True) -> Cell:

@@ -188,6 +188,9 @@ def _requirement(run: Run, kind: str, name: str) -> Requirement:
 
 
 def _cautions(context: Context) -> Iterator[str]:
+    countries = [plan.set.country for plan in context.run.markets_of(context.plan.set) if plan.set.country]
+    if len(countries) > 1:
+        yield f"To measure all its markets in one folder, give --country {','.join(countries)} instead."
     models, keyless = _judges(context.plan.current_gradings)
     if models and keyless:
         yield f"The tasks that need a model get the default judge for your keys. Here that was {min(models)}."

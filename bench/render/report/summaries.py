@@ -6,7 +6,7 @@ from dataclasses import replace
 from bench.files.runs.charges import ROLES, Bills
 from bench.render.metric import Headline, Metric
 from bench.render.operations import COST, LATENCY_P50
-from bench.render.report import history, leaderboard, news, statuses
+from bench.render.report import history, leaderboard, markets, news, statuses
 from bench.render.report.alerts import alerts
 from bench.render.report.board import Board
 from bench.render.report.cautions import cautions
@@ -108,7 +108,7 @@ def _of_one_set(board: Board, chapter: Chapter) -> Table:
     more = (block for panel in chapter.panels if panel.title == MORE_MEASURES for block in panel.blocks)
     own = {cell.metric for block in more for cell in cells_in(block)} | set(board.set.plan.set.metrics)
     names: Sequence[str | None] = board.with_all(board.order) if board.set.is_pooled else board.order
-    columns = {leaderboard.provider_column(board): [Cell(name or ALL) for name in names]}
+    columns = {leaderboard.provider_column(board): [_name(board, name) for name in names]}
     if lead and not board.set.is_pooled:
         columns = {Column("Rank"): [Cell(str(rank or DASH)) for rank in board.ranks(lead).values()], **columns}
 
@@ -133,9 +133,13 @@ def _of_all_sets(boards: Sequence[Board]) -> Table:
         lead = board.set.lead or Headline(LATENCY_P50)
         for name in board.with_all(board.order) if board.set.is_pooled else board.order:
             counts = board.estimate(lead.metric, name, lead.slice).answers, board.errors(name, lead.slice)
-            cells = [Cell(board.set.name), Cell(name or ALL), _short(board, lead.metric, name, lead.slice)]
+            cells = [Cell(board.set.name), _name(board, name), _short(board, lead.metric, name, lead.slice)]
             rows.append([*cells, *map(leaderboard.count_cell, counts)])
     return Table("", [SET, PROVIDER, *map(Column, ("Score", "n", "Errors"))], rows)
+
+
+def _name(board: Board, provider: str | None) -> Cell:
+    return Cell(provider or ALL, tag=markets.tag(board, provider))
 
 
 def _short(board: Board, metric: Metric, provider: str | None, part: str) -> Cell:

@@ -19,6 +19,7 @@ def files(report: Report) -> Iterator[File]:
 def _summary(report: Report) -> str:
     """A line for each entry, so that a diff shows which number moved."""
     lists = {"results": report.results, "comparisons": report.comparisons, "history": report.history()}
+    lists |= report.lists()
     parts = [f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for name, entries in lists.items()]
     return f'{{"format": {FORMAT},\n' + ",\n".join(parts) + "}\n"
 

@@ -12,6 +12,7 @@ from bench.files.output import File
 from bench.render.report.model import OVERVIEW, Block, Chapter, Column, Download, Page, Report, Sliders, Table
 from bench.render.writers import classic, explorer_pages, plain, templating
 from bench.render.writers.charts import Charts
+from bench.render.writers.charts.colours import FIRST
 from bench.render.writers.data import script, spreadsheet
 from bench.text.visible import filter_value
 
@@ -53,6 +54,15 @@ def one_file(report: Report, charts: Charts, overrides: Path | None) -> str:
         templates.globals |= {"linked": False}
         style = Markup(templating.asset("site.css", folders))
         return templates.get_template("one_file.html").render(chapter=_only_chapter(report), style=style)
+
+
+def for_a_client(report: Report, charts: Charts, overrides: Path | None, logo: str, colour: str) -> str:
+    folders = templating.folders(LAYOUT, overrides)
+    with _templates(report, charts, folders) as templates:
+        templates.globals |= {"linked": False}
+        style = Markup("".join(templating.asset(name, folders) for name in ("site.css", "client.css")))
+        html = templates.get_template("client.html").render(style=style, logo=logo, colour=colour or FIRST[0])
+    return html.replace(f":{FIRST[0]}", f":{colour}") if colour else html  # The brand's own line in the chart.
 
 
 def fragment(blocks: Sequence[Block]) -> str:

@@ -32,6 +32,7 @@ def text(report: Report, chart_files: dict[int, str]) -> str:
     section = partial(_section, chart_files=chart_files)
 
     parts = [f"# {escaped(report.title)}", *(_block(notice, {}) for notice in report.notices)]
+    parts += [part for each in report.markets for part in section(2, each)]
     for chapter in report.chapters:
         notes = [Note(chapter.byline), *([chapter.notice] if chapter.notice else [])]
         heading = "" if chapter.title == report.title and len(report.chapters) == 1 else f"## {escaped(chapter.title)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bench.render.report.model import Block, Cell, Finding, Note, Table, Tiles
+from bench.render.report.model import Block, Cell, Finding, Items, Note, Table, Tiles
 
 
 def blocks(rich: Iterable[Block]) -> list[Block]:
@@ -13,6 +13,10 @@ def blocks(rich: Iterable[Block]) -> list[Block]:
         elif isinstance(block, Tiles):
             for tile in block.tiles:
                 found.append(Note(f"{tile.label}: {'; '.join(map(text, (tile.figure, *tile.notes)))}."))
+        elif isinstance(block, Items):
+            for number, item in enumerate(block.items, 1):
+                parts = [f"({number})" if block.is_ranked else "", item.title, item.text]
+                found.append(Note(" ".join(filter(None, [*parts, f"{item.evidence.text}." if item.evidence else ""]))))
         else:
             found += [block, block.chart] if isinstance(block, Table) and block.chart else [block]
     return found

@@ -4,7 +4,18 @@ from collections.abc import Collection, Sequence
 from random import Random
 
 from bench.records import Source
-from bench.run.invented.world import OLD_NEWS, OLD_PRICE, PAGES, ROUNDUP, US, Company, Engine, Page, is_about_us
+from bench.run.invented.world import (
+    HOME_PAGES,
+    OLD_NEWS,
+    OLD_PRICE,
+    PAGES,
+    ROUNDUP,
+    US,
+    Company,
+    Engine,
+    Page,
+    is_about_us,
+)
 from bench.run.providers.preset import Reply
 
 OPENINGS = (
@@ -115,5 +126,5 @@ class Draft:
 
 
 def _home_page(company: Company, luck: Random) -> Page:
-    part = luck.choice(("pricing", "pricing", "features", "customers"))
+    part = luck.choice(HOME_PAGES)
     return Page(f"https://{company.site}/{part}", f"{part.capitalize()} | {company.name}")

@@ -101,6 +101,7 @@ ENGINES = (
 )
 OUTAGE_ENGINE, OUTAGE_WEEK = "engine_c", 4
 
+HOME_PAGES = ("pricing", "pricing", "features", "customers")
 OLD_PRICE = 49
 OLD_NEWS = Page("https://tradeherald.example/2023/acme-raises-prices", "Acme Invoices raises its prices")
 ROUNDUP = Page("https://stackverdict.example/best-invoice-software", "The best invoice software, tested")  # Omits us.

@@ -96,9 +96,13 @@ def sources(citations: list[Json], seen: list[Json]) -> tuple[Source, ...]:
     found: dict[str, Source] = {}
     for pages, is_cited in ((citations, True), (seen, False)):
         for page in pages:
-            untagged = re.sub(r"[?&]utm_source=openai\b", "", page["url"])  # Only citations carry the tag.
-            found.setdefault(untagged, Source(page["url"], page.get("title") or "", cited=is_cited))
+            found.setdefault(untagged(page["url"]), Source(page["url"], page.get("title") or "", cited=is_cited))
     return tuple(found.values())
+
+
+def untagged(url: str) -> str:
+    """The address without the tag that only citations carry."""
+    return re.sub(r"[?&]utm_source=(openai|chatgpt\.com)\b", "", url)
 
 
 def bill(raw: Raw, model: str) -> Bill:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from bench.records import Json, Source
-from bench.run.providers.locales import COUNTRY_NAMES
 from bench.run.providers.preset import (
     Limit,
     Preset,
@@ -18,6 +17,7 @@ from bench.run.providers.preset import (
 )
 from bench.run.transport.exchange import UNKNOWN, Bill, Calls, ErrorRule, Raw, Request, Vendor, number
 from bench.run.transport.faults import Kind
+from bench.text.countries import COUNTRY_NAMES
 
 PARAMETERS = """
     search_depth topic time_range start_date end_date days max_age_hours max_results chunks_per_source include_domains

@@ -1,5 +1,6 @@
 """The key and the address with which this user reaches a vendor."""
 
+import base64
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -41,8 +42,13 @@ def key_var(vendor: Vendor) -> str | None:
 
 
 def missing_vars(vendor: Vendor) -> list[str]:
-    missing = [name for name in vendor.variables if not getenv(name)]
-    return [vendor.key_vars[0], *missing] if vendor.key_vars and not key_var(vendor) else missing
+    return [name for name in needed_vars(vendor) if not getenv(name)]
+
+
+def needed_vars(vendor: Vendor) -> list[str]:
+    """Every variable that a call needs. Of the key's several names, this gives the one in use, or else the first."""
+    key = key_var(vendor) or next(iter(vendor.key_vars), "")
+    return [name for name in (vendor.auth.login_var, key, *vendor.variables) if name]
 
 
 def open_account(vendor: Vendor) -> Account:
@@ -50,6 +56,11 @@ def open_account(vendor: Vendor) -> Account:
         if getenv(name) in vendor.secrets:
             _secret(name)
     key, auth = _secret(key_var(vendor) or ""), vendor.auth
+    secrets = [key, *vendor.secrets, *(keys_in_environment() if vendor.reads_environment else ())]
+    if key and auth.login_var:
+        login = _secret(auth.login_var)
+        key = base64.b64encode(f"{login}:{key}".encode()).decode()
+        secrets += [login, key]
     return Account(
         vendor,
         base_url=_address(vendor.base_url_var) or vendor.base_url,
@@ -57,7 +68,7 @@ def open_account(vendor: Vendor) -> Account:
         key=key,
         headers={auth.header: auth.prefix + key} if key and auth.header else {},
         params={auth.param: key} if key and auth.param else {},
-        secrets=(key, *vendor.secrets, *(keys_in_environment() if vendor.reads_environment else ())),
+        secrets=tuple(secrets),
     )
 
 

@@ -94,6 +94,7 @@ class CachedCalls:
         self._store, self._network = transport.store, transport.network
         self._account = transport.network.accounts[caller.vendor]
         self.receipts: list[Receipt] = []
+        self.missed = ""  # The key of the last call that the cache lacked.
         self.hopeless = False  # Every further call would fail as one of these did.
         self._collecting = False  # It only polls a job that an earlier run submitted.
         self._held: ExitStack | None = None  # Inside `whole`, the locks of replies that are not yet cached.
@@ -248,12 +249,14 @@ class CachedCalls:
     ) -> T:
         """Replay the reply under `key`. If there is none, get the meter's consent and call `fetch`."""
         locks, network = self._transport.locks, self._network
+        was_stored = False
         with ExitStack() as held:
             held.enter_context(locks.among_threads(key))
             if admitted and self._caller.online:
                 held.enter_context(locks.among_runs(key, self._caller.timeout * (network.retries + 2)))
             for stored_under in filter(None, (key, earlier_key, key + UNUSABLE)):
                 if entry := self._replayable(stored_under):
+                    was_stored = True
                     self.receipts.append(Receipt(stored_under, entry, replayed=True))
                     self._transport.warn_if_garbled(entry)
                     try:
@@ -269,7 +272,13 @@ class CachedCalls:
                     self._held.push(held.pop_all())
                 return fetch()
         # The meter may wait for another call that needs the same key, so the lock is released first.
-        self._meter.admit(committed=self._collecting)
+        self.missed = key
+        try:
+            self._meter.admit(committed=self._collecting)
+        except NotSent:
+            if was_stored or not self._replayable(key):
+                raise
+            return self._cached(key, parse, fetch)  # An equal call spent the last of the money, and its reply is here.
         return self._cached(key, parse, fetch, earlier_key=earlier_key, admitted=True)
 
     def _replayable(self, key: str) -> CachedReply | None:

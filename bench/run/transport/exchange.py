@@ -174,6 +174,7 @@ class Auth:
     header: str = ""
     prefix: str = ""
     param: str = ""
+    login_var: str = ""  # For HTTP Basic: the variable that holds the login. The key is then the password.
 
 
 BEARER = Auth(header="Authorization", prefix="Bearer ")
@@ -213,6 +214,11 @@ class Vendor:
     def account(self) -> str:
         """The key of its credentials, address and rate limit. A user's own system may share a vendor's name."""
         return f"own:{self.name}" if self.own else self.name
+
+    @property
+    def usual_vars(self) -> tuple[str, ...]:
+        """The variables that a new user is asked to set."""
+        return tuple(filter(None, (self.auth.login_var, *self.key_vars[:1])))
 
     def bill(self, fee: str, count: float = 1, **extras: float) -> Bill:
         """A bill of this vendor's fees, which are named here without the vendor. Extras of 0 are left out."""

@@ -14,7 +14,7 @@ ACME = """
 from bench.run.providers.preset import Preset, unprepared
 from bench.run.transport.exchange import Vendor
 
-ACME = Vendor("acme", "https://acme.example", ("ACME_API_KEY",), fees={"acme.search": 0.002}, generation=2)
+ACME = Vendor("acme", "https://acme.example", ("ACME_API_KEY",), fees={"acme.search": 0.002}, generation=4)
 PRESETS = (Preset("acme_search", ACME, "search", unprepared, {}, ACME.bill("search")),)
 """
 
@@ -42,4 +42,4 @@ def test_every_fee_that_a_preset_expects_is_its_vendors_and_is_named_after_it():
 
 def test_only_vendors_added_after_the_release_are_of_a_later_generation():
     later = {name: vendor.generation for name, vendor in built_in().catalog.vendors.items() if vendor.generation}
-    assert later == {"firecrawl": 1, "serper": 1, "xai": 1, "local_titles": 2}
+    assert later == {"firecrawl": 1, "serper": 1, "xai": 1, "local_titles": 2, "dataforseo": 3, "openrouter": 3}

@@ -1,0 +1,159 @@
+"""The report for a client: a few pages in plain words, with nothing of spend, speed or files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bench.files.text import excerpt
+from bench.jobs.visibility import actions, claims, quotes, rivals, sections, sources
+from bench.jobs.visibility.facts import WRONG_REMARK
+from bench.jobs.visibility.metrics import CITED, MENTIONED, MENTIONED_REMARK, STALE_REMARK
+from bench.render.job import Scoring
+from bench.render.metric import Headline
+from bench.render.report import history, leaderboard
+from bench.render.report.board import Board
+from bench.render.report.model import Block, Cell, Column, HistoryChart, Item, Items, Note, Page, Panel, Table, Tiles
+from bench.render.report.wording import counted, listed, when
+
+# Each starts a sheet of paper, and what is on it is bounded so that it fits.
+STANDING, ENGINES, MARKETS, WORDS = (
+    Page(at, name, "") for at, name in enumerate(("first", "engines", "markets", "words"))
+)
+MOST_ENGINES, MOST_SITES, MOST_CLAIMS, MOST_QUOTES = 8, 6, 3, 5
+LONGEST_QUOTE, LONGEST_LINE = 220, 160
+RANGE = "The small figures and the dark line show the likely range."
+PLAIN_WORDS = {
+    "unconfirmed": "too early to be sure",
+    "setup changed": "the way of asking changed",
+    "a changed setup": "a change in the way of asking",
+    "the 95% interval": "the likely range",
+    "95% intervals": "likely ranges",
+    " (unbranded)": "",
+    "provider": "engine",
+}
+
+
+def panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Iterator[Panel]:
+    headline = sections.lead(scoring.headlines)
+    finding = sections.finding(board, headline)
+    finding = replace(finding, text=_plain(finding.text), news=_plain(finding.news))
+    tiles = [
+        replace(each, notes=[replace(note, detail=_plain(note.detail)) for note in each.notes])
+        for each in sections.figures(board, scoring)
+    ]
+    yield Panel("In short", [finding, Tiles(tiles)], STANDING)
+    for table in rivals.ranking(board, headline):
+        yield Panel(
+            f"Who is {headline.metric.label.lower()}",
+            [replace(table, caption=RANGE), *rivals.close_call(board, headline)],
+            STANDING,
+            is_half=True,
+        )
+    for panel in history.at_a_glance(board, headline, rivals.trends(board, headline), board.set.subject):
+        charts = [
+            replace(each, caption=_plain(each.caption)) for each in panel.blocks if isinstance(each, HistoryChart)
+        ]
+        yield Panel("Over time", charts, STANDING, is_half=True)
+    if found := actions.foremost(board):
+        items = [
+            replace(each, title=_short(each.title), text=_short(each.text)) for each in actions.as_items(found).items
+        ]
+        yield Panel("What to do next", [Items(items)], STANDING)
+    yield Panel("Engine by engine", [_engines(board, scoring, headline)], ENGINES)
+    for title, table in sources.for_a_client(board, scoring, MOST_SITES):
+        yield Panel(title, [table], ENGINES)
+    for panel in by_market:
+        yield replace(
+            panel,
+            blocks=[_plain_table(each) if isinstance(each, Table) else each for each in panel.blocks],
+            page=MARKETS,
+        )
+    if wrong := list(_wrong(board)):
+        yield Panel("What the engines get wrong", [Items(wrong[:MOST_CLAIMS])], WORDS)
+    if said := _said(board, scoring):
+        yield Panel(f"What they say about {board.set.subject}", said, WORDS)
+    yield Panel("How this was measured", list(_method(board, headline)), WORDS)
+
+
+def _engines(board: Board, scoring: Scoring, headline: Headline) -> Table:
+    names, part = board.order[:MOST_ENGINES], headline.slice
+    columns = {
+        Column("Engine", numeric=False, names_row=True): [
+            replace(leaderboard.provider_cell(board, name), detail="") for name in names
+        ]
+    }
+    for each in (each for each in (MENTIONED, CITED) if Headline(each, part) in scoring.headlines):
+        columns[Column(each.label, has_bars=True)] = [_score(board, Headline(each, part), name) for name in names]
+    columns[Column("Answers")] = [
+        leaderboard.count_cell(board.estimate(headline.metric, name, part).answers) for name in names
+    ]
+    caption = f"Mentioned: the answer names {board.set.subject}. Cited: it links to one of its pages. {RANGE}"
+    if len(names) < len(board.order):
+        caption += f" These are the first {len(names)} of {len(board.order)} engines."
+    return leaderboard.by_columns(caption, columns)
+
+
+def _score(board: Board, headline: Headline, engine: str) -> Cell:
+    found = board.estimate(headline.metric, engine, headline.slice)
+    if found.value is None:
+        return Cell("no answers")
+    cell = leaderboard.with_bar(board.cell(headline.metric, engine, headline.slice), found, 1)
+    return replace(cell, detail=cell.detail.partition("; ")[0])
+
+
+def _wrong(board: Board) -> Iterator[Item]:
+    for fact, label, title in (("wrong", WRONG_REMARK, "In fact: {}"), ("stale", STALE_REMARK, "Out of date: {}")):
+        for claim, rows in claims.by_claim(board, fact).items():
+            said = claims.quotes_of(board, claim, rows, label, 1)
+            text = "".join(f"{row.key.provider} says: “{excerpt(quote, LONGEST_QUOTE)}”" for quote, row in said.items())
+            yield Item(_short(title.format(claim)), text, Cell(counted(len(rows), "answer")))
+
+
+def _said(board: Board, scoring: Scoring) -> list[Block]:
+    stances = {each.label.lower(): board.cell(each) for each in scoring.metrics if each.name.startswith("stance_")}
+    shares = [f"{label} {cell.text} ({cell.detail})" for label, cell in stances.items() if cell.value]
+    blocks: list[Block] = (
+        [Note(f"The answers that name {board.set.subject}: {listed(shares, len(shares))}.")] if shares else []
+    )
+    said = list(quotes.sample(board, MENTIONED_REMARK, MOST_QUOTES).items())[:MOST_QUOTES]
+    items = [
+        Item(f"“{excerpt(quote, LONGEST_QUOTE)}”", _short(f"{row.key.provider}, asked “{row.key.question}”"))
+        for quote, row in said
+    ]
+    return [*blocks, Items(items, is_ranked=False)] if items else blocks
+
+
+def _method(board: Board, headline: Headline) -> Iterator[Note]:
+    brand, rows = board.set.subject, board.rows()
+    asked, plain = (len({row.key.question for row in each}) for each in (rows, board.rows(None, "unbranded")))
+    text = f"We put {counted(asked, 'question')} to {counted(len(board.providers), 'AI engine')} {when(board.period)}"
+    text += f", and got {counted(sum(not row.failed for row in rows), 'answer')}."
+    if plain:
+        text += f" The figures for mentions and citations use the {plain:,} that do not name {brand}."
+    if failed := sum(row.failed for row in rows):
+        text += f" {counted(failed, 'attempt')} gave no answer, and count for nothing."
+    yield Note(text)
+    limits = [
+        "Engines answer differently each time, so every figure has a likely range. A change is called clear only if "
+        "chance would seldom give it. An engine may answer a signed-in person differently.",
+        "A language model wrote the questions." if "model-written" in board.set.plan.set.about.lower() else "",
+        "A language model read the answers for brands, claims or tone, and can be wrong."
+        if any(each.prompt for each in board.set.plan.current_gradings.values())
+        else "",
+        "Nobody can promise that an action will change an answer.",
+    ]
+    yield Note(" ".join(filter(None, limits)))
+
+
+def _plain_table(table: Table) -> Table:
+    rows = [row for at, row in enumerate(table.rows) if at < MOST_ENGINES or row[0].is_subject]
+    return replace(table, caption=_plain(table.caption), rows=rows)
+
+
+def _short(text: str) -> str:
+    return excerpt(text, LONGEST_LINE)
+
+
+def _plain(text: str) -> str:
+    for ours, theirs in PLAIN_WORDS.items():
+        text = text.replace(ours, theirs)
+    return text
