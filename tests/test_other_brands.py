@@ -84,3 +84,9 @@ def test_precision_and_recall_keep_their_floor():
     hits, alarms, misses = (sum(map(len, column)) for column in zip(*outcomes, strict=True))
     assert hits / (hits + alarms) >= 0.85
     assert hits / (hits + misses) >= 0.85
+
+
+def test_a_rival_that_a_question_asks_to_replace_is_found_but_not_its_town():
+    answers = [f"In Brenholm, most people {verb} Zentrafox for invoices." for verb in ("choose", "pick", "keep")]
+    found = find(answers, is_known=lambda name: False, questions=["Alternatives to Zentrafox in Brenholm?"])
+    assert [each.name for each in found] == ["Zentrafox"]

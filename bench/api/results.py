@@ -163,6 +163,8 @@ class Results(Shown):
         report, page = self._report_with(
             {name: value for name, value in options.items() if name not in own}, client.client
         )
+        if client.logo and options.get("anonymise_brand", self._policy.brand):
+            warn("The logo is shown as it is. Make sure that it is not the brand's own.")
         text, data = write(report, page.templates)
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -209,7 +209,11 @@ def _merged(versions: Sequence[Context], for_settings: Sequence[Context], for_gr
 
 
 def _way_of_scoring(context: Context) -> tuple[object, ...]:
-    return context.plan.set, context.plan.gradings, context.kinds, context.run.reader, context.run.searches
+    tasks = (context.tasks.get(name) for name in context.plan.current_gradings)
+    verdicts_of = (
+        context.run.period if any(task and not task.format_1 for task in tasks) else ""
+    )  # See Context.verdicts.
+    return context.plan.set, context.plan.gradings, context.kinds, context.run.reader, context.run.searches, verdicts_of
 
 
 def _scorings(jobs: Sequence[Job], latest: Context, versions: Sequence[Context]) -> list[Scoring]:

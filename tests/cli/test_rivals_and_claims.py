@@ -219,3 +219,15 @@ def test_a_plugins_task_keeps_a_name_that_askbench_took_later(user):
     user(RUN, "--plugin", "mine", "--task", "facts")
     metrics = {each["metric"] for each in user.summary("r --plugin mine")["results"]}
     assert "facts" in metrics and "wrong_claim" not in metrics
+
+
+@pytest.mark.heavy
+def test_a_nearly_failed_week_does_not_choose_the_unlisted_rivals(user):
+    set_up(user, [("Try Quillbooks or Acme.",), ("Quillbooks, or Rarebird.",), ("Acme.",)])
+    judge(user, {0: {"brands": ["Quillbooks", "Acme"]}, 1: {"brands": ["Quillbooks", "Rarebird"]}})
+    user(RUN, "--task", "brands", "--period", "one")
+    user.vendor(
+        "tavily", lambda seen: {"answer": "Acme.", "results": []} if "2" in seen.body["query"] else Response({}, 400)
+    )
+    user.start(RUN.replace("--out r", "--out later"), "--task", "brands", "--period", "two", "--fresh").wait()
+    assert user.summary("r later").value("mentioned:Rarebird") == pytest.approx(1 / 3)

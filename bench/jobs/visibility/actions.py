@@ -70,16 +70,21 @@ def as_items(found: Sequence[Action]) -> Items:
 
 def _corrections(board: Board) -> Iterator[Action]:
     brand, taken = board.set.subject, set[str]()
-    silent = {page for page, names in _brands_by_page(board).items() if brand not in names}
     for fact, verb in (("wrong", "contradict"), ("stale", "still say")):
         for claim, rows in claims.by_claim(board, fact).items():
             engines = counted(len({row.key.provider for row in rows}), "engine")
             why = f"{counted(len(rows), 'answer')} from {engines} {verb}{'' if rows[1:] else 's'} “{claim.rstrip('.')}”"
-            # A page that was read, and does not name the brand, cannot be where the claim comes from.
-            cited = [(page, count) for page, count in claims.pages_beside(board, claim) if page not in silent]
+            cited = claims.pages_beside(board, claim)
             if not cited:
                 title = f"State the truth plainly on the site of {brand}."
-                yield Action("correct_claim", claim, len(rows), board.link(**{fact: claim}), title, f"{why}.")
+                yield Action(
+                    "correct_claim",
+                    claim,
+                    len(rows),
+                    board.link(**{fact: claim}),
+                    title,
+                    f"{why}. No page can be traced for it.",
+                )
             elif (page := cited[0][0]) not in taken:
                 taken.add(page)
                 link, title = board.link(beside=claims.pairing(claim, page)), f"Check and correct {page}."

@@ -86,7 +86,8 @@ def _by_fact(board: Board, wrong: dict[str, list[Row]]) -> Table:
         lines.append([Cell(fact), count_cell(len(rows), board.link(wrong=fact)), Cell(engines), trend])
     columns = [FACT, Column("Answers"), Column("Engines", numeric=False), Column("Last two periods", numeric=False)]
     among = counted(board.estimate(WRONG_CLAIM).answers, "answer")
-    return Table(f"The answers that contradict each fact, among the {among} that were checked.", columns, lines)
+    caption = f"The answers that contradict each fact, of {among} checked. In a share, each question weighs the same."
+    return Table(caption, columns, lines)
 
 
 def _quotes(board: Board, wrong: dict[str, list[Row]]) -> Iterator[Table]:
@@ -110,6 +111,6 @@ def _pages(board: Board, facts: Sequence[str]) -> Iterator[Table]:
         for fact in facts
         for page, count in pages_beside(board, fact)[:MOST_PAGES]
     ]
-    caption = "Where an answer cites nothing beside the claim, all its pages count. A cited page may not be to blame."
+    caption = "Where an answer cites nothing beside the claim, any of its pages that may name the brand counts."
     if lines:
         yield Table(caption, [FACT, Column("Cited beside it", numeric=False), Column("Answers")], lines)

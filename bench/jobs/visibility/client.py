@@ -1,5 +1,6 @@
 """The report for a client: a few pages in plain words, with nothing of spend, speed or files."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,10 +10,24 @@ from bench.jobs.visibility.facts import WRONG_REMARK
 from bench.jobs.visibility.metrics import CITED, MENTIONED, MENTIONED_REMARK, STALE_REMARK
 from bench.render.job import Scoring
 from bench.render.metric import Headline
-from bench.render.report import history, leaderboard
+from bench.render.report import history, leaderboard, markets
 from bench.render.report.board import Board
-from bench.render.report.model import Block, Cell, Column, HistoryChart, Item, Items, Note, Page, Panel, Table, Tiles
-from bench.render.report.wording import counted, listed, when
+from bench.render.report.model import (
+    Block,
+    Cell,
+    Column,
+    Finding,
+    HistoryChart,
+    Item,
+    Items,
+    Note,
+    Page,
+    Panel,
+    Table,
+    Tile,
+    Tiles,
+)
+from bench.render.report.wording import counted, day, listed, when
 
 # Each starts a sheet of paper, and what is on it is bounded so that it fits.
 STANDING, ENGINES, MARKETS, WORDS = (
@@ -21,10 +36,21 @@ STANDING, ENGINES, MARKETS, WORDS = (
 MOST_ENGINES, MOST_SITES, MOST_CLAIMS, MOST_QUOTES = 8, 6, 3, 5
 LONGEST_QUOTE, LONGEST_LINE = 220, 160
 RANGE = "The small figures and the dark line show the likely range."
+ENGINE_NAMES = {
+    "openai": "OpenAI",
+    "gemini": "Gemini",
+    "claude": "Claude",
+    "perplexity": "Perplexity",
+    "grok": "Grok",
+    "chatgpt_app": "ChatGPT app",
+    "gemini_app": "Gemini app",
+}
 PLAIN_WORDS = {
     "unconfirmed": "too early to be sure",
     "setup changed": "the way of asking changed",
     "a changed setup": "a change in the way of asking",
+    "too few for an interval": "from very few answers",
+    "no interval": "from very few answers",
     "the 95% interval": "the likely range",
     "95% intervals": "likely ranges",
     " (unbranded)": "",
@@ -33,39 +59,27 @@ PLAIN_WORDS = {
 
 
 def panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Iterator[Panel]:
+    for panel in _panels(board, scoring, by_market):
+        yield replace(panel, blocks=list(map(_in_plain_words, panel.blocks)))
+
+
+def _panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Iterator[Panel]:
     headline = sections.lead(scoring.headlines)
-    finding = sections.finding(board, headline)
-    finding = replace(finding, text=_plain(finding.text), news=_plain(finding.news))
-    tiles = [
-        replace(each, notes=[replace(note, detail=_plain(note.detail)) for note in each.notes])
-        for each in sections.figures(board, scoring)
-    ]
-    yield Panel("In short", [finding, Tiles(tiles)], STANDING)
+    yield Panel("In short", [sections.finding(board, headline), Tiles(sections.figures(board, scoring))], STANDING)
     for table in rivals.ranking(board, headline):
-        yield Panel(
-            f"Who is {headline.metric.label.lower()}",
-            [replace(table, caption=RANGE), *rivals.close_call(board, headline)],
-            STANDING,
-            is_half=True,
-        )
+        title = f"Who is {headline.metric.label.lower()}"
+        yield Panel(title, [table, *rivals.close_call(board, headline)], STANDING, is_half=True)
     for panel in history.at_a_glance(board, headline, rivals.trends(board, headline), board.set.subject):
-        charts = [
-            replace(each, caption=_plain(each.caption)) for each in panel.blocks if isinstance(each, HistoryChart)
-        ]
-        yield Panel("Over time", charts, STANDING, is_half=True)
-    if found := actions.foremost(board):
-        items = [
-            replace(each, title=_short(each.title), text=_short(each.text)) for each in actions.as_items(found).items
-        ]
+        yield Panel("Over time", panel.blocks, STANDING, is_half=True)
+    if found := actions.as_items(actions.foremost(board)).items:
+        items = [replace(each, title=_short(each.title), text=_short(each.text)) for each in found]
         yield Panel("What to do next", [Items(items)], STANDING)
     yield Panel("Engine by engine", [_engines(board, scoring, headline)], ENGINES)
     for title, table in sources.for_a_client(board, scoring, MOST_SITES):
         yield Panel(title, [table], ENGINES)
     for panel in by_market:
         yield replace(
-            panel,
-            blocks=[_plain_table(each) if isinstance(each, Table) else each for each in panel.blocks],
-            page=MARKETS,
+            panel, blocks=[_cut(each) if isinstance(each, Table) else each for each in panel.blocks], page=MARKETS
         )
     if wrong := list(_wrong(board)):
         yield Panel("What the engines get wrong", [Items(wrong[:MOST_CLAIMS])], WORDS)
@@ -104,7 +118,9 @@ def _wrong(board: Board) -> Iterator[Item]:
     for fact, label, title in (("wrong", WRONG_REMARK, "In fact: {}"), ("stale", STALE_REMARK, "Out of date: {}")):
         for claim, rows in claims.by_claim(board, fact).items():
             said = claims.quotes_of(board, claim, rows, label, 1)
-            text = "".join(f"{row.key.provider} says: “{excerpt(quote, LONGEST_QUOTE)}”" for quote, row in said.items())
+            text = "".join(
+                f"{_engine(row.key.provider)} says: “{excerpt(quote, LONGEST_QUOTE)}”" for quote, row in said.items()
+            )
             yield Item(_short(title.format(claim)), text, Cell(counted(len(rows), "answer")))
 
 
@@ -115,10 +131,11 @@ def _said(board: Board, scoring: Scoring) -> list[Block]:
         [Note(f"The answers that name {board.set.subject}: {listed(shares, len(shares))}.")] if shares else []
     )
     said = list(quotes.sample(board, MENTIONED_REMARK, MOST_QUOTES).items())[:MOST_QUOTES]
-    items = [
-        Item(f"“{excerpt(quote, LONGEST_QUOTE)}”", _short(f"{row.key.provider}, asked “{row.key.question}”"))
-        for quote, row in said
-    ]
+    items = []
+    for quote, row in said:
+        tone = "".join(f" Its tone: {stance}." for stance in row.facts.get("stance", ()))
+        asked = f"{_engine(row.key.provider)}, asked “{_short(row.key.question)}”"
+        items.append(Item(f"“{excerpt(quote, LONGEST_QUOTE)}”", asked + tone))
     return [*blocks, Items(items, is_ranked=False)] if items else blocks
 
 
@@ -126,6 +143,7 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
     brand, rows = board.set.subject, board.rows()
     asked, plain = (len({row.key.question for row in each}) for each in (rows, board.rows(None, "unbranded")))
     text = f"We put {counted(asked, 'question')} to {counted(len(board.providers), 'AI engine')} {when(board.period)}"
+    text += f" as if from {markets.label(board)}" if board.set.market else ""
     text += f", and got {counted(sum(not row.failed for row in rows), 'answer')}."
     if plain:
         text += f" The figures for mentions and citations use the {plain:,} that do not name {brand}."
@@ -139,21 +157,52 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
         "A language model read the answers for brands, claims or tone, and can be wrong."
         if any(each.prompt for each in board.set.plan.current_gradings.values())
         else "",
+        "In a share, each question weighs the same.",
         "Nobody can promise that an action will change an answer.",
     ]
     yield Note(" ".join(filter(None, limits)))
 
 
-def _plain_table(table: Table) -> Table:
-    rows = [row for at, row in enumerate(table.rows) if at < MOST_ENGINES or row[0].is_subject]
-    return replace(table, caption=_plain(table.caption), rows=rows)
+def _cut(table: Table) -> Table:
+    """Keep the subject's row, and before all others those of the engines that were told the country."""
+    if len(table.rows) <= MOST_ENGINES + 1:
+        return table
+    kept = sorted(table.rows, key=lambda row: (not row[0].is_subject, row[0].tag == markets.NO_COUNTRY))[
+        : MOST_ENGINES + 1
+    ]
+    caption = f"{table.caption} These are {len(kept)} of {len(table.rows)} rows."
+    return replace(table, caption=caption, rows=[row for row in table.rows if row in kept])
 
 
 def _short(text: str) -> str:
     return excerpt(text, LONGEST_LINE)
 
 
+def _in_plain_words(block: Block) -> Block:
+    def cell(each: Cell) -> Cell:
+        return replace(
+            each,
+            text=_plain(each.text) if each.text.startswith("as of ") else _engine(each.text),
+            detail=_plain(each.detail),
+        )
+
+    match block:
+        case Finding():
+            return Finding(_plain(block.text), _plain(block.news))
+        case Table():
+            return replace(block, caption=_plain(block.caption), rows=[list(map(cell, row)) for row in block.rows])
+        case Tiles():
+            return Tiles([Tile(each.label, cell(each.figure), list(map(cell, each.notes))) for each in block.tiles])
+        case HistoryChart():
+            return replace(block, caption=_plain(block.caption))
+    return block
+
+
+def _engine(name: str) -> str:
+    return ENGINE_NAMES.get(name, name)
+
+
 def _plain(text: str) -> str:
     for ours, theirs in PLAIN_WORDS.items():
         text = text.replace(ours, theirs)
-    return text
+    return re.sub(r"\d{4}-\d\d-\d\d|\w+", lambda found: _engine(day(found[0])), text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bench.files.questions.brands import brand_of
-from bench.jobs.visibility import metrics
+from bench.jobs.visibility import metrics, pages
 from bench.jobs.visibility.matching import brands_matcher
 from bench.records import Json, QuestionSet
 from bench.render.metric import RATE, Case, Fact, Metric, Remark
@@ -99,11 +99,18 @@ def _stale_claims(case: Case) -> Iterator[Claim]:
 
 
 def _traced(case: Case) -> list[tuple[str, str]]:
-    """Pair each wrong or stale claim with the pages cited beside it; failing that, with all that the answer cites."""
+    """Pair each wrong or stale claim with the living pages that are cited beside it.
+
+    Where none is, it is paired with all that the answer cites, but for those that are known not to name the brand.
+    """
     pairs = []
     for claim in (*case.once(wrong_claims), *_stale_claims(case)):
-        links = list(filter(None, map(web_link, cited_for(claim.quote, case.answer)))) or cited_links(case.answer)
-        pairs += [(claim.about, link.page) for link in links]
+        read = case.once(pages.read)
+        dead = {each.page for each in read if each.status == "dead"}
+        silent = {each.page for each in read if each.status == "ok" and None not in each.named}
+        beside = [link.page for link in map(web_link, cited_for(claim.quote, case.answer)) if link]
+        others = [link.page for link in cited_links(case.answer) if link.page not in silent]
+        pairs += [(claim.about, page) for page in beside or others if page not in dead]
     return list(dict.fromkeys(pairs))
 
 

@@ -1,5 +1,6 @@
 """Do the answers cite and mention us, and whom instead?"""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -16,6 +17,7 @@ from bench.text.sentences import sentence_around
 SLICES = ("unbranded", "branded")
 MENTIONED_REMARK, STALE_REMARK = "mentioned", "stale"
 MOST_SENTENCES = 5
+_SOURCE_LABEL = re.compile(r" ?\((?:sources?|link|ref)\)", re.IGNORECASE)  # What is left of a citation.
 
 
 def matcher(case: Case) -> BrandMatcher:
@@ -89,7 +91,7 @@ def found(find: Callable[[BrandMatches], Iterable[str]]) -> Callable[[Case], tup
 
 def quoted(text: str, span: Span) -> str:
     """Give the sentence around a span. A table's row loses its bars."""
-    sentence = sentence_around(text, *span)
+    sentence = _SOURCE_LABEL.sub("", sentence_around(text, *span))
     return sentence.strip("| ").replace(" | ", " · ") if sentence.startswith("|") else sentence
 
 

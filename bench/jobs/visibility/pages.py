@@ -58,7 +58,7 @@ def _named_on(case: Case, page: str, fetched: FetchedPage) -> tuple[str | None, 
     return known[page]
 
 
-def _read(case: Case) -> list[Read]:
+def read(case: Case) -> list[Read]:
     found = ((page, parse_link(f"//{page}"), fetched) for page, fetched in links.cited_pages(case).items())
     return [
         Read(page, fetched.status, kind_of(case, link), named)
@@ -69,27 +69,27 @@ def _read(case: Case) -> list[Read]:
 
 
 def _pages_where(holds: Callable[[Case, Read], bool], case: Case) -> tuple[str, ...]:
-    return tuple(each.page for each in case.once(_read) if holds(case, each))
+    return tuple(each.page for each in case.once(read) if holds(case, each))
 
 
-def _is_others(case: Case, read: Read) -> bool:
-    return read.status == "ok" and read.kind != OURS
+def _is_others(case: Case, page: Read) -> bool:
+    return page.status == "ok" and page.kind != OURS
 
 
-def _is_opening(case: Case, read: Read) -> bool:
+def _is_opening(case: Case, page: Read) -> bool:
     """Whether a page names a rival and not the brand, and is no rival's own."""
-    if not read.named or None in read.named or read.kind in (OURS, RIVAL):
+    if not page.named or None in page.named or page.kind in (OURS, RIVAL):
         return False
     # An answer that names a site's owner may be offering a rival that nobody has listed.
-    owner = name_key(site_of(read.page.partition("/")[0]).partition(".")[0])
+    owner = name_key(site_of(page.page.partition("/")[0]).partition(".")[0])
     is_offered = len(owner) >= SHORTEST_NAME and owner in name_key(visible_text(case.answer.answer))
-    return not (is_offered and read.kind in ("other", "shop"))
+    return not (is_offered and page.kind in ("other", "shop"))
 
 
 def _names_on_pages(case: Case) -> tuple[str, ...]:
     own = metrics.matcher(case).name
     return tuple(
-        BETWEEN_NAMES.join(name or own for name in each.named) for each in case.once(_read) if _is_others(case, each)
+        BETWEEN_NAMES.join(name or own for name in each.named) for each in case.once(read) if _is_others(case, each)
     )
 
 
@@ -114,5 +114,5 @@ FACTS = (
     Fact("read_pages", partial(_pages_where, _is_others), "page"),
     Fact("page_brands", _names_on_pages, "label"),  # It goes with `read_pages`.
     Fact("openings", partial(_pages_where, _is_opening), "page"),
-    Fact("dead_ours", partial(_pages_where, lambda case, read: (read.status, read.kind) == ("dead", OURS)), "page"),
+    Fact("dead_ours", partial(_pages_where, lambda case, page: (page.status, page.kind) == ("dead", OURS)), "page"),
 )

@@ -47,8 +47,10 @@ def _sentences(board: Board, rows: Sequence[Row], label: str) -> Iterator[Table]
 
 
 def sample(board: Board, label: str, most: int) -> dict[str, Row]:
-    """Give a sentence each from answers that are spread evenly over the engines and questions."""
-    rows = [row for row in board.rows() if row.values[MENTIONED.name] == 1]
+    """Give a sentence each from answers that are spread over the engines and questions, and hold no false claim."""
+    rows = [
+        row for row in board.rows() if row.values[MENTIONED.name] == 1 and not row.facts.keys() & {"wrong", "stale"}
+    ]
     chosen = rows[:: max(1, len(rows) // most)]
     remarks = ((row, remark) for row in chosen for remark in board.set.evidence(row).remarks if remark.label == label)
     return {max(remark.items, key=len): row for row, remark in remarks if remark.items}

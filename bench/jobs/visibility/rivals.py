@@ -63,8 +63,13 @@ def ranking(board: Board, headline: Headline) -> Iterator[Table]:
         number = values.index(found.value) + 1
         rows.append([Cell(str(number) if found.value else DASH, value=number), _name(board, ranked[name]), share])
     columns = [Column("Place"), BRAND, Column(headline.metric.label, has_bars=True)]
+    caption = "The small figures and the dark line give the 95% interval."
+    if len(rows) < len(ranked):
+        caption += f" These are {len(rows)} of the {len(ranked)} brands."
+    if any(row[1].tag for row in rows):
+        caption += f" “{NOT_LISTED.capitalize()}”: found in the answers, and not among the rivals given."
     if len(rows) > 1:
-        yield Table("The small figures and the dark line give the 95% interval.", columns, rows)
+        yield Table(caption, columns, rows)
 
 
 def close_call(board: Board, headline: Headline) -> Iterator[Note]:

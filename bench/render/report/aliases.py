@@ -105,7 +105,7 @@ class Aliases:
         if policy.providers:
             self._mask_vendors({model for row in rows for model in row.facts.get("model", ())})
         self.text = cache(self._text)
-        self.page = Distinct(lambda page: self.source(parse_link(f"//{page}") or Link(page, "", "")))
+        self.page = Distinct(lambda page: "a page of " + self.source(parse_link(f"//{page}") or Link(page, "", "")))
         self._rivals_in_words, self._sites_in_words = Distinct(self.text), Distinct(self.text)
 
     def without_rivals(self, text: str) -> str:

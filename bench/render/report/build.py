@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import NamedTuple
 
-from bench.errors import UserError
+from bench.errors import UserError, warn
 from bench.records import Json
 from bench.render.report import explorer, markets, method, noise, summaries
 from bench.render.report.alerts import alerts
@@ -93,6 +93,10 @@ def _for_a_client(report: Report, boards: Sequence[Board], title: str) -> Report
         names = listed([each.set.name for each in own])
         raise UserError(f"--client is for one set, in any number of markets, and these are {names}. Give one's runs.")
     heading, panels = f"{board.set.subject} in AI answers", list(write(board, scoring, list(markets.side_by_side(own))))
+    heading += f", {markets.label(board)}" if board.set.market else ""
+    if tasks := sorted({each.task for each in board.set.metrics if each.task and board.estimate(each).ungraded}):
+        how = "`askbench grade RUN` judges them; add --questions FILE if you edited that."
+        warn(f"Some answers have no verdict for {listed(tasks)}, and the report leaves them out. {how}")
     chapters = [replace(chapter, title=heading, panels=panels, method=())]
     return replace(report, title=title or heading, chapters=chapters, glossary=Panel("", ()), markets=())
 

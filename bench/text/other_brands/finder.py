@@ -17,6 +17,12 @@ from bench.text.site_kinds import is_platform, usual_kind
 from bench.text.visible import visible_text
 
 _MOST_CHARACTERS = 2_500_000  # About 1,300 answers of 300 words, which take under two seconds.
+# A question that asks for a name's alternatives has it as a brand, unlike one that only has a place or a trade in it.
+_RIVAL = re.compile(
+    r"\b(?:(?i:alternatives? (?:to|for|à|a|zu)|vs\.?|versus|than|instead of|replace|switch(?:ing)? from)"
+    r" (?:[A-Z][\w&.]* ?)+"
+    r"|(?:[A-Z][\w&.]* ){1,3}(?i:alternatives?|vs|versus|competitors|reviews?|pricing)\b)"
+)
 _WORD = re.compile(rf"{LETTER}+")
 _COINED = re.compile(rf"[a-z][A-Z][a-z]|^\d+[A-Z][a-z]{{2}}|[a-z]{DOMAIN_ENDING}$| (?:Inc|Ltd|LLC|GmbH|AG)$")
 _CITATION = re.compile(r"\((?:\[[^\[\]\n]*+\](?:\[\d++\]|\([^()\s]*+\))[,; ]*+)++\)")  # As in "([Some Blog][1])".
@@ -65,7 +71,7 @@ def find(
     candidates = _candidates(readings, sightings, names)
 
     known = {key for key, each in candidates.items() if any(map(is_known, each.spellings))}
-    asked = {word for question in set(questions) for word in _WORD.findall(plain(question))}
+    asked = {word for question in set(questions) for word in _WORD.findall(plain(_RIVAL.sub(" ", question)))}
     cited = {name_key(site.partition(".")[0]) for site in sites if usual_kind(Link(site, "", "")) in ("shop", "other")}
     people = {word for each in candidates.values() if _is_person(each) for word in (each.name, *each.name.split())}
     possible = {
