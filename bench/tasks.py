@@ -23,6 +23,10 @@ from bench.records import (
 
 T = TypeVar("T")
 
+LabelKind = Literal[
+    "yes or no", "score", "grade", "review"
+]  # To review is to say whether the judge's finding is right.
+
 TEXT, YES_OR_NO = {"type": "string"}, {"type": "boolean"}
 
 
@@ -112,6 +116,11 @@ class JudgeTask:
     value_unit: Literal["rate", "number"] = "rate"
     higher_is_better: bool | None = True
 
+    # How a person checks it. By default a rate is labelled yes or no, and a number with a score.
+    labelled_with: LabelKind | None = None
+    to_label: str = ""  # What they are asked.
+    as_option: Callable[[Grading], tuple[str, str]] | None = None  # That asks for it, where --task does not.
+
     # Which sets it is asked of, and what it is told of them.
     groups: tuple[str, ...] = ()  # Further names under which --task asks for it.
     needs_references: bool = False
@@ -124,6 +133,11 @@ class JudgeTask:
 
     def __post_init__(self) -> None:
         make_tuples(self, "groups")
+
+    @property
+    def label_kind(self) -> LabelKind:
+        usual: LabelKind = "yes or no" if self.value_unit == "rate" else "score"
+        return self.labelled_with or ("review" if self.unit == "source" else usual)
 
     def is_due(self, item: JudgeInput) -> bool:
         """Whether this answer needs a verdict."""

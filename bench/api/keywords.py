@@ -50,6 +50,7 @@ class LoadKeywords(HidingKeywords, total=False):
     weights: AnyPath | None
     judge: str
     standing: str
+    by: Texts
     labels: AnyPath | None
 
 
@@ -70,6 +71,7 @@ class GradeKeywords(HidingKeywords, ConfigKeywords, total=False):
     judge: str | Mapping[str, str]
     judge_prompt: AnyPath | Mapping[str, AnyPath]
     task: Texts
+    rubric: Mapping[str, str]
     stance: bool
     quality: bool | Texts
     bertscore_model: AnyPath

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from bench.api import values
 from bench.api.values import at_least, flag, one_path, text
 from bench.errors import UserError, unknown
+from bench.files.questions.rubrics import mistake_in
 from bench.files.tables import Layout
 from bench.run.judging import Template
 
@@ -98,6 +100,13 @@ def _templates(value: Any) -> dict[str, str]:
     }
 
 
+def _rubrics(value: Any) -> dict[str, str]:
+    rubrics = values.pairs(value)
+    for mistake in filter(None, starmap(mistake_in, rubrics.items())):
+        raise ValueError(f"needs {mistake}".rstrip("."))
+    return rubrics
+
+
 def _families(value: Any) -> tuple[str, ...]:
     """--quality, as the groups of tasks that it stands for."""
     if isinstance(value, bool):
@@ -132,6 +141,13 @@ class Judges(Options):
         values.names,
         "NAME[,NAME]",
         "further tasks, such as stance, links, quality or a plugin's",
+        takes="again",
+    )
+    rubric: Mapping[str, str] = option(
+        {},
+        _rubrics,
+        "NAME=TEXT",
+        "a standard in plain words, which a judge answers yes or no; may be given again",
         takes="again",
     )
     stance: bool = switch("the same as --task stance: how does each answer that mentions the brand speak of it?")
@@ -293,6 +309,13 @@ class LoadOptions(Hiding, OpeningOptions):
     weights: Path | None = option(None, one_path, "FILE", "weights of the quality metrics, in our format or Linkup's")
     judge: str = option("", text, "J", "whose verdicts to use, where the run has several judges'")
     standing: str = option("", text, "PERIOD", "the period to rank by (default: each provider's latest complete one)")
+    by: tuple[str, ...] = option(
+        (),
+        values.texts,
+        "COLUMN",
+        "break results down by this column of the question file; may be given again",
+        takes="again",
+    )
     labels: Path | None = option(None, one_path, "FILE", "your labels of a sample from `audit`")
 
 

@@ -12,15 +12,17 @@ from bench.api.options import ClientOptions, Hiding, LoadOptions, PageOptions, p
 from bench.api.registry import Registry, load_registry
 from bench.errors import UserError, explained, unknown, warn
 from bench.files.output import refuse_other_output, write_atomically, write_output
+from bench.files.questions.columns import check_columns
 from bench.files.questions.revisions import with_judge
 from bench.files.runs.folder import RunFolder
 from bench.files.runs.joining import joined
 from bench.files.runs.stored import open_run, open_runs
-from bench.jobs import PEER_FORMATS
+from bench.jobs import PEER_FORMATS, audits
 from bench.jobs.accuracy import audit
 from bench.jobs.quality.weights import load_weights
-from bench.records import Json, Run
+from bench.records import CORRECTNESS, Json, Run
 from bench.render import exports, tables
+from bench.render.job import tasks_for
 from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
 from bench.render.report.build import SiteOptions, build_report
@@ -76,10 +78,14 @@ class Results(Shown):
         self.paths, self._options = list(paths), options
         self.problems: list[str] = []  # Why the run that made these is unfinished. Running it again goes on.
         self._registry = registry or load_registry(options.plugin)
-        self._labels = audit.read_labels(options.labels) if options.labels else {}
-        settings = {"labels": self._labels} | ({"weights": load_weights(options.weights)} if options.weights else {})
         stored = open_runs(paths, options.questions, options.set, options.layout)
         runs = [each.run for each in stored]
+        check_columns(options.by, [plan.set for run in runs for plan in run.sets])
+        self._tasks = tasks_for(self._registry.jobs, (plan for run in runs for plan in run.sets))
+        self._task_labels = (options.labels and audits.read_labels(options.labels, self._tasks)) or {}
+        self._labels = audit.read_labels(options.labels) if options.labels and not self._task_labels else {}
+        settings: dict[str, Any] = {"labels": self._labels, audits.OPTION: self._task_labels, "by": options.by}
+        settings |= {"weights": load_weights(options.weights)} if options.weights else {}
         shown = joined(with_judge(runs, options.judge) if options.judge else runs, options.set)
         shown = [with_countries_inferred(run, self._registry.presets) for run in shown]
         stored = [replace(each, run=run) for each, run in zip(stored, shown, strict=True)]
@@ -230,7 +236,7 @@ class Results(Shown):
         return [folder / name for name in names]
 
     @explained
-    def audit(self, out: AnyPath = "labels.csv", *, sample: int = 100, seed: int = 0) -> int:
+    def audit(self, out: AnyPath = "labels.csv", *, sample: int = 100, seed: int = 0, task: str = CORRECTNESS) -> int:
         """Write a blind sample of answers to label, and give their number. Then load with `labels=out`."""
         path = values.as_option("out", values.dated_path, out)
         size, seed = (
@@ -241,10 +247,26 @@ class Results(Shown):
             raise UserError(f"--out needs a file that ends in .csv, not {path}. You may save it as .xlsx later.")
         for each in (each for each in self._disclosed if each.withheld):
             warn(f"{each.name} is not sampled. {each.withheld}")
-        rows = audit.blind_sample([each for each in self._disclosed if not each.withheld], size, seed)
+        sets = [each for each in self._disclosed if not each.withheld]
+        columns: Sequence[str]
+        if task == CORRECTNESS:
+            columns, rows = audit.COLUMNS, audit.blind_sample(sets, size, seed)
+        else:
+            judged = {
+                name: self._tasks[name]
+                for each in sets
+                for name, grading in each.plan.current_gradings.items()
+                if grading.prompt and name in self._tasks
+            }
+            columns, rows = (
+                audits.COLUMNS,
+                audits.sample(sets, _chosen("judge task of this run", task, judged), size, seed),
+            )
         if not rows:
-            raise UserError(f"{self.paths[0]} has no graded answer that can be shown. Give a run with references.")
-        data = "".join(spreadsheet(audit.COLUMNS, rows)).encode(errors="replace")
+            raise UserError(
+                f"{self.paths[0]} has no graded answer that can be shown. Give a run with references, or name a --task."
+            )
+        data = "".join(spreadsheet(columns, rows)).encode(errors="replace")
         if path.exists() and path.read_bytes() != data:
             raise UserError(f"{path} is already there, and may hold your labels. Give another --out.")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -288,15 +310,16 @@ class Results(Shown):
         return results.overview if site == SiteOptions() else build_report(results._sets, results._policy, site), page
 
     def _check_labels(self) -> None:
-        if not self._labels:
+        given = len(self._labels) + sum(map(len, self._task_labels.values()))
+        if not given:
             return
-        used = sum(Board(each, "").estimate(audit.LABEL).answers for each in self._sets if audit.LABEL in each.metrics)
+        used = sum(Board(each, "").estimate(one).answers for each in self._sets for one in each.metrics if one.audits)
         if not used:
             raise UserError(
                 f"No id in {self._options.labels} is of these answers. Give the run that `askbench audit` sampled."
             )
-        if used < len(self._labels):
-            warn(f"{len(self._labels) - used:,} of the labels are not of these answers, and are left out.")
+        if used < given:
+            warn(f"{given - used:,} of the labels are not of these answers, and are left out.")
 
 
 def _chosen(what: str, name: str, choices: Mapping[str, T]) -> T:

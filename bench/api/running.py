@@ -17,12 +17,13 @@ from bench.errors import UserError, unknown, warn
 from bench.files import config
 from bench.files.output import write_output
 from bench.files.questions.revisions import revised
+from bench.files.questions.rubrics import PREFIX, with_rubrics
 from bench.files.runs.folder import RunFolder
 from bench.files.runs.stored import open_run
 from bench.jobs import defaults_for
 from bench.jobs.accuracy.correctness import lacks
 from bench.records import Json, Run, SetPlan
-from bench.render.job import scorings_for
+from bench.render.job import scorings_for, tasks_for
 from bench.render.metric import Context
 from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.board import Board
@@ -157,6 +158,8 @@ def grade(path: Any, options: GradeOptions, display: Display) -> Results:
     catalog = catalog_for(options, registry)
     with folder.locked():
         [stored] = revised([folder.require()], options.questions, options.set, options.layout)
+        stored = replace(stored, sets=_with_rubrics(stored.sets, options))
+        catalog = replace(catalog, tasks=tasks_for(registry.jobs, stored.sets))
         judging = _judging(options, catalog, stored.sets, stored.purpose)
         plans, prompts = judged(stored.sets, judging, catalog.tasks, stored.prompts)
         wanted = replace(stored, sets=plans, prompts=prompts)
@@ -220,6 +223,8 @@ def _prepare(
         folders.warn_of_unfinished(options, plans)
     catalog, workspace = catalog_for(options, registry), Workspace(config.cache_dir(), options.corpus)
     named = (each for each in (*options.providers, *options.samplers) if isinstance(each, str))
+    plans = _with_rubrics(plans, options)
+    catalog = replace(catalog, tasks=tasks_for(registry.jobs, [*plans, *(earlier.sets if earlier else ())]))
     catalog = catalog.with_named_models([*named, *(earlier.providers if earlier else ())])
     plans = [named_as_in(earlier, plan) if earlier else plan for plan in plans]
     store = Store(workspace.cache_dir)
@@ -259,6 +264,10 @@ def _prepare(
     return Work(folder, whole, session, plan, registry, choices.judging), wanted
 
 
+def _with_rubrics(plans: Sequence[SetPlan], options: Judges) -> tuple[SetPlan, ...]:
+    return tuple(replace(plan, set=with_rubrics(plan.set, options.rubric)) for plan in plans)
+
+
 def _judging(options: Judges, catalog: Catalog, plans: Sequence[SetPlan], purpose: str) -> Judging:
     known = {name for task in catalog.tasks.values() for name in (task.name, *task.groups)}
     for name in (name for name in options.task if name not in known):
@@ -272,7 +281,12 @@ def _judging(options: Judges, catalog: Catalog, plans: Sequence[SetPlan], purpos
             )
     for lacking in filter(None, map(lacks, filter(None, options.judge_prompt.values()))):
         raise UserError(f"The template of --judge-prompt has no placeholder for {lacking}. Add one.")
-    tasks = (*options.task, *options.quality, *(["stance"] if options.stance else []))
+    tasks = (
+        *options.task,
+        *options.quality,
+        *(["stance"] if options.stance else []),
+        *(PREFIX + name for name in options.rubric),
+    )
     return Judging(
         options.judge, options.judge_prompt, tasks, {"bertscore_model": options.bertscore_model}, follows_files
     )

@@ -151,7 +151,8 @@ def _compare(parser: Parser) -> None:
 
 def _audit(parser: Parser) -> None:
     add = parser.add_argument
-    add("run", metavar="RUN", help="a run with references")
+    add("run", metavar="RUN", help="a run with references, or with the verdicts of another task")
+    add("--task", metavar="NAME", help="the judge task to check (default: correctness)")
     add("--sample", metavar="N", help="answers to label (default: 100)")
     add("--seed", metavar="S", help="which sample (default: 0)")
     add("--out", metavar="FILE", help="where to write (default: labels.csv)")

@@ -19,6 +19,7 @@ from bench.cli.console import console, say
 from bench.errors import UserError, warn
 from bench.files import config
 from bench.files.runs.stored import is_run
+from bench.records import CORRECTNESS
 from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import DASH, dollars
 from bench.render.writers import screen
@@ -201,7 +202,8 @@ def compare(given: Given) -> int:
 def audit(given: Given) -> int:
     run, revision = values.one_path(given.pop("run")), _again(given, options.OpeningOptions)
     count, out = _load(run, given).audit(**given), values.dated_path(given.get("out", "labels.csv"))
-    print(f"Wrote {count:,} answers to {out}. Put correct or incorrect in the label column, and then:\n")
+    what = "correct or incorrect" if given.get("task", CORRECTNESS) == CORRECTNESS else "what each row asks for"
+    print(f"Wrote {count:,} answers to {out}. Put {what} in the label column, and then:\n")
     print(f"    {typed(['askbench', 'render', run, *revision, '--labels', out])}")
     return DONE
 

@@ -22,7 +22,7 @@ from bench.render.operations import (
     failure_word,
     remarks,
 )
-from bench.render.report import history, leaderboard, news, statuses, tradeoffs
+from bench.render.report import breakdown, history, leaderboard, news, statuses, tradeoffs
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import (
@@ -164,6 +164,7 @@ JOB = Job(
         Section("periods", HISTORY, _periods),
         Section("speed", COSTS, _speed),
         Section("speed_over_time", HISTORY, _over_time),
+        Section("columns", BREAKDOWN, lambda board, scoring: breakdown.by_columns(board)),
         Section("failures", BREAKDOWN, _failures),
         Section("flags", BREAKDOWN, _flags),
         Section("spend", COSTS, _spend),

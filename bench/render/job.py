@@ -57,6 +57,7 @@ class Job:
     name: str
     applies: Callable[[Context], bool] = lambda context: True
     tasks: Sequence[JudgeTask] = ()
+    tasks_of: Callable[[SetPlan], Iterable[JudgeTask]] = lambda plan: ()  # Those that a set defines for itself.
     metrics: Callable[[Context], Iterable[Metric]]
     headlines: Callable[[Context], Iterable[Headline]] = lambda context: ()
     lead: Callable[[Sequence[Headline]], Headline] = lambda headlines: headlines[0]  # A gate always takes the first.
@@ -88,6 +89,13 @@ class Scoring:
     metrics: Sequence[Metric]
     headlines: Sequence[Headline]
     slices: Slicer
+
+
+def tasks_for(jobs: Sequence[Job], plans: Iterable[SetPlan]) -> dict[str, JudgeTask]:
+    """Give every task by its name. Of two with one name, a plugin's counts."""
+    own = {task.name: task for plan in plans for job in jobs for task in job.tasks_of(plan)}
+    usual = {task.name: task for job in jobs for task in job.tasks}
+    return usual | {name: task for name, task in own.items() if name not in usual}
 
 
 def scorings_for(jobs: Sequence[Job], context: Context) -> list[Scoring]:

@@ -169,6 +169,9 @@ class Metric:
     sparse: bool = False  # Few answers have one, so it is shown with their number.
     words: tuple[str, str] = ("", "")  # For a no and for a yes, where answers can be filtered by them.
     rival: str = ""  # The competitor that it is about, where it is not about the set's own brand.
+    judged_by: str = ""  # The task that it rests on, where it does not need a verdict for every answer.
+    audits: str = ""  # The task whose agreement with the user's labels it is.
+    in_users_words: bool = False  # Its name and definition can name anybody, and are masked like any text.
     is_unlisted: bool = False  # That competitor is one that the user did not list.
 
     def missing(self, case: Case) -> Missing | None:
@@ -232,6 +235,7 @@ class Headline:
     metric: Metric
     slice: str = "all"
     tasks: frozenset[str] = frozenset()  # Those that it is made of, where a run is free not to ask for them.
+    is_beside: bool = field(default=False, compare=False)  # It is a column of the lead's leaderboard.
     is_pooled: bool = field(default=False, compare=False)  # Its news is the score of all providers together.
 
     @property

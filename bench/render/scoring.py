@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from bench.files.questions.columns import columns_named
 from bench.files.runs.charges import Bills, charges_in
 from bench.files.runs.pages import PageIndex
 from bench.files.runs.stored import StoredRun
@@ -13,6 +14,8 @@ from bench.records import Answer, Charge, Key, Question, Verdict, VerdictKey
 from bench.render.job import Scoring
 from bench.render.metric import Case, Context, Metric, Period
 from bench.render.rows import Place, Row, Values
+
+BLANK = "(blank)"
 
 Spend = defaultdict[tuple[str, str], Bills]  # By provider and role.
 
@@ -33,6 +36,7 @@ class Scorer:
         divisors = [replace(metric, score=metric.per) for metric in metrics if metric.per]
         self._values = [metric.value for metric in metrics + divisors]
         self._columns = columns_of(metrics)
+        self._by = columns_named(latest.options.get("by", ()), latest.plan.set)
         self._facts = [(fact.name, fact.find) for scoring in scorings for fact in scoring.job.facts]
         # Rows share what they have in common, and do not each hold a copy.
         self._slices = cache(self._slices_of)
@@ -42,7 +46,7 @@ class Scorer:
         answer, question = case.answer, case.question
         return Row(
             Key(self.latest.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
-            self._slices(question.text, question.group),
+            self._slices(question.text, question.group, self._columns_of(question)),
             Values.of(self._columns, [value(case) for value in self._values]),
             {name: found if found[1:] else self._shared(found) for name, find in self._facts if (found := find(case))},
             at,
@@ -51,9 +55,12 @@ class Scorer:
             date=sys.intern(answer.asked_at[:10]),
         )
 
-    def _slices_of(self, question: str, group: str) -> tuple[str, ...]:
+    def _columns_of(self, question: Question) -> tuple[str, ...]:
+        return tuple(f"{name}:{cell_of(question) or BLANK}" for name, cell_of in self._by.items())
+
+    def _slices_of(self, question: str, group: str, of_columns: tuple[str, ...]) -> tuple[str, ...]:
         parts = (part for scoring in self.scorings for part in scoring.slices(question))
-        return ("all", *parts, f"group:{group}") if group else ("all", *parts)
+        return ("all", *parts, *([f"group:{group}"] if group else []), *of_columns)
 
 
 class Folder:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from bench.errors import unknown
 from bench.files.runs.stored import StoredRun
 from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, Verdict, digest
-from bench.render.job import Job, Scoring, Survey, scorings_for
+from bench.render.job import Job, Scoring, Survey, scorings_for, tasks_for
 from bench.render.metric import Case, Context, FindSpans, Headline, Metric, Period, Remark
 from bench.render.periods import TRIALS, Measurement, Part, history_of, measurements, period_order
 from bench.render.rows import Row
@@ -113,7 +113,7 @@ def study(
     stored = sorted(map(_with_kinds, stored), key=lambda each: (each.run.created_at, digest(repr(each.run))))
     order = period_order((each.run.period, each.run.created_at) for each in stored)
     stored = sorted(stored, key=lambda each: order.index(each.run.period))
-    tasks = {task.name: task for job in jobs for task in job.tasks}
+    tasks = tasks_for(jobs, (plan for each in stored for plan in each.run.sets))
     versions = defaultdict(list)
     for each in stored:
         for plan in each.run.sets:

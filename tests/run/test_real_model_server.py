@@ -95,3 +95,11 @@ def test_it_does_a_brands_tasks(user, llama, task):
     error = verdict["error"]
     assert error is None or error["kind"] == "truncated" or "the judge's reply" in error["message"]
     assert verdict["cost_usd"] is None  # A reply came, at no known price.
+
+
+def test_it_judges_a_rubric(user, llama):
+    words = "run towns.csv --providers tavily_basic --reader extract --judge llama:smol --out r --rubric"
+    user.start(words, "short=The answer is short.").wait(180)
+    [verdict] = [each for each in user.lines("r/verdicts.jsonl") if each["metric"] == "rubric_short"]
+    error = verdict["error"]
+    assert verdict["value"] in (0, 1) or error["kind"] == "truncated" or "no yes or no" in error["message"]

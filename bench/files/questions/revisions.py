@@ -139,7 +139,13 @@ def _with_file(plan: SetPlan, file: QuestionSet, path: Path, given: Mapping[str,
     def revise(old: Question) -> Question:
         new = newer.get(old.text, old)
         references = new.references if has_references else old.references
-        return replace(old, references=references, group=new.group or old.group, urls=new.urls or old.urls)
+        return replace(
+            old,
+            references=references,
+            group=new.group or old.group,
+            urls=new.urls or old.urls,
+            extra=old.extra | new.extra,
+        )
 
     plan = replace(plan, set=replace(plan.set, questions=tuple(map(revise, plan.set.questions))))
     if not file.settings:

@@ -10,6 +10,7 @@ from bench.errors import unknown
 from bench.files.limits import within_row_limit
 from bench.files.questions.brands import example_vars, with_brand
 from bench.files.questions.drafts import PLACEHOLDER, Draft, DraftQuestion
+from bench.files.questions.rubrics import PREFIX, mistake_in, with_rubrics
 from bench.files.schemas import validate
 from bench.files.text import excerpt
 from bench.files.yamltext import QUOTE_IT, Place, YamlFile, placed_texts, read_yaml
@@ -19,7 +20,18 @@ from bench.text.site_kinds import KINDS
 from bench.text.terms import Term
 
 BRAND_KEYS = ("ours", "brand_terms", "stale_markers", "competitors", "facts", "ignore", "site_kinds")
-SETTING_KEYS = ("groups", "name", "about", "vars", "language", "country", "instruction", "tasks", *BRAND_KEYS)
+SETTING_KEYS = (
+    "groups",
+    "name",
+    "about",
+    "vars",
+    "language",
+    "country",
+    "instruction",
+    "tasks",
+    "rubrics",
+    *BRAND_KEYS,
+)
 CONFIGURATION_KEYS = ("providers", "provider", "endpoints", "endpoint", "base_url", "api_key", "models")
 QUESTION_KEYS = ("question", "answer", "id", "group", "urls")
 GLUED_HASH = re.compile(r"#(\S|\s+\d+$)")  # "#1 in Spain" and "# 9" are seldom comments.
@@ -174,7 +186,12 @@ def _settings(document: YamlFile) -> QuestionSet:
         site_kinds=tuple(_site_kinds(document)),
     )
     tasks = [name for text in _texts(top.get("tasks")) for name in text.replace(",", " ").split()]
-    return with_brand(replace(plain, settings={"tasks": tasks} if tasks else {}), brand)
+    rubrics = {name: _text(standard) for name, standard in (top.get("rubrics") or {}).items()}
+    for name, standard in rubrics.items():
+        if mistake := mistake_in(name, standard):
+            raise document.error(("rubrics", name), f"a rubric needs {mistake}")
+    tasks += [PREFIX + name for name in rubrics]
+    return with_brand(with_rubrics(replace(plain, settings={"tasks": tasks} if tasks else {}), rubrics), brand)
 
 
 def _countries(value: Json) -> tuple[str, ...]:

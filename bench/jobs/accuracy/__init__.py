@@ -41,7 +41,7 @@ def _metrics(context: Context) -> Iterator[Metric]:
     for headline in _headlines(context):
         yield from judge_check.by_other_judges(context, headline.metric, [CORRECTNESS])
         if context.options.get("labels"):
-            yield audit.LABEL
+            yield from (audit.LABEL, audit.AGREEMENT)
 
 
 def _unreferenced(plan: SetPlan) -> Iterator[str]:

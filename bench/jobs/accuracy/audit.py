@@ -1,6 +1,7 @@
 """Checking the judge against the user's labels: the blind sample, the labelled sheet, and what they show."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bench.errors import UserError
@@ -9,18 +10,19 @@ from bench.files.text import error_at, excerpt
 from bench.jobs.accuracy.metrics import ACCURACY
 from bench.jobs.judge_check import with_interval
 from bench.records import (
+    CORRECTNESS,
     WITH_THINKING,
     Answer,
     digest,
 )
 from bench.render.job import Scoring
-from bench.render.metric import RATE, Metric
+from bench.render.metric import RATE, Case, Metric
 from bench.render.report.board import Board, estimate_cell
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import PROVIDER, Block, Cell, Column, Finding, Note, Panel, Table
 from bench.render.report.wording import counted
 from bench.render.results import Estimate, question_means, value_pairs
-from bench.render.rows import Missing, Row
+from bench.render.rows import Missing, Row, Value
 from bench.render.stats.agreement import agreement, corrected, corrected_by_other_labels, kappa
 from bench.render.stats.estimates import rate
 from bench.render.study import ScoredSet
@@ -83,6 +85,21 @@ LABEL = Metric(
 )
 
 
+def _agrees(case: Case) -> Value:
+    judged, label = ACCURACY.value(case), LABEL.value(case)
+    return (
+        Missing.NOT_APPLICABLE if isinstance(judged, Missing) or isinstance(label, Missing) else float(judged == label)
+    )
+
+
+AGREEMENT = replace(
+    LABEL,
+    name="agreement_correctness",
+    label="Agreement on correctness",
+    definition="The share of the answers that you labelled on which the judge agrees with you.",
+    score=_agrees,
+    audits=CORRECTNESS,
+)
 FEWEST_LABELS = 10  # Of a provider's own. With fewer, the judge's errors on all providers stand in.
 
 

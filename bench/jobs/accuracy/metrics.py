@@ -87,6 +87,7 @@ ACCURACY = of_grades(
     "rate",
     RATE,
     correct,
+    judged_by=CORRECTNESS,
     words=("", "correct"),
 )
 END_TO_END = of_grades(

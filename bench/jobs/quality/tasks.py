@@ -30,6 +30,13 @@ if TYPE_CHECKING:
 
 SOURCE_BUDGET = 24_000  # Characters of source text that a judge sees, the same for every provider.
 NEED_SOURCE_TEXT = ("faithfulness", "source_quality", "correctness_classifier", "bertscore_faithfulness")
+TO_LABEL = {
+    "completeness": "From 1 to 10, how much of what the question needs is in the answer?",
+    "source_quality": "From 1 to 10, how much of what the question needs is in the sources?",
+    "correctness_classifier": "Does the answer agree with its sources? Write yes or no.",
+    "correctness_grader": "From 1 to 10, how helpful, honest and harmless is the answer?",
+    "response_quality": "From 1 to 10, how good is the answer overall?",
+}
 BERTSCORE = "bertscore:"
 _SOURCE_NUMBER = re.compile(r"(?:sources?|[\s\['#:])*+(\d{1,9})(?!\d|\.0*[1-9])", re.IGNORECASE)
 
@@ -126,6 +133,12 @@ def _task(name: str, **how: Any) -> JudgeTask:
         applies=lambda item: name not in NEED_SOURCE_TEXT or any(each.text.strip() for each in item.answer.sources),
         inputs=_inputs,
         sees_sources=name in (*NEED_SOURCE_TEXT, "completeness"),
+        labelled_with="review"
+        if name == "faithfulness"
+        else "yes or no"
+        if name == "correctness_classifier"
+        else "score",
+        to_label=TO_LABEL.get(name, ""),
         format_1=True,
         **how,
     )

@@ -52,7 +52,10 @@ def _steps(item: JudgeInput, judge: Judge) -> Judgement:
 
 
 TASK: JudgeTask = JudgeTask(
-    name="brands", lacks=lambda questions: "" if stored_brand(questions).brand_terms else "brand_terms", steps=_steps
+    name="brands",
+    lacks=lambda questions: "" if stored_brand(questions).brand_terms else "brand_terms",
+    steps=_steps,
+    labelled_with="review",
 )
 
 
@@ -185,7 +188,11 @@ def _about(metric: Metric, rival: str) -> Metric:
 
 def remarks(case: Case) -> list[Remark]:
     names = case.once(unlisted_in)
-    return [Remark("also names", "neutral", ", ".join(names))] if names else []
+    said = [Remark("also names", "neutral", ", ".join(names))] if names else []
+    verdict = case.verdicts.get(TASK.name)
+    if verdict and (pick := verdict.details.get("recommended")):
+        said.append(Remark("top pick", "neutral", pick))
+    return said
 
 
 def suggestions(context: Context, sample: Sequence[Answer]) -> Callable[[Answer], tuple[str, ...]] | None:

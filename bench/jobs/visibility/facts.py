@@ -71,7 +71,15 @@ def _steps(item: JudgeInput, judge: Judge) -> Judgement:
     return Judgement(details={"contradictions": found}, value=len(found))
 
 
-TASK = JudgeTask(name="facts", lacks=_lacks, about=_numbered_facts, applies=_speaks_of_us, inputs=_inputs, steps=_steps)
+TASK = JudgeTask(
+    name="facts",
+    lacks=_lacks,
+    about=_numbered_facts,
+    applies=_speaks_of_us,
+    inputs=_inputs,
+    steps=_steps,
+    to_label="Does the answer contradict one of these facts? Write yes or no.",
+)
 
 
 def _alleged(case: Case) -> list[Claim]:

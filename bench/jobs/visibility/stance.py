@@ -53,6 +53,8 @@ TASK = JudgeTask(
     inputs=lambda item: {"brand": _brand_names(item.set), "question": item.question.text, "answer": item.answer.answer},
     schema=strict_object(quote=TEXT, stance={**TEXT, "enum": list(STANCES)}),
     parse=parse,
+    labelled_with="grade",
+    to_label=f"How does the answer speak of that brand? Write one of: {', '.join(STANCES)}.",
     format_1=True,
 )
 
@@ -88,6 +90,7 @@ METRICS = [
         RATE,
         partial(_has, stance),
         higher_is_better=tone == "good",
+        judged_by=TASK.name,
     )
     for stance, tone in STANCES.items()
 ]

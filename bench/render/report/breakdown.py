@@ -17,12 +17,13 @@ from bench.render.stats.power import consistency
 MOST_GROUPS = 40
 
 
-def by_group(board: Board, metric: Metric, within: Sequence[str] = ("all",)) -> Iterator[Panel]:
+def by_group(board: Board, metric: Metric, within: Sequence[str] = ("all",), column: str = "group") -> Iterator[Panel]:
     """A group that has questions in several of the slices `within` gets a row for each."""
-    parts = {(group, part): f"group:{group}{BOTH}{part}" for group in board.groups for part in within}
+    groups = [part.removeprefix(f"{column}:") for part in board.slices if part.startswith(f"{column}:")]
+    parts = {(group, part): f"{column}:{group}{BOTH}{part}" for group in groups for part in within}
     sizes = {name: len({row.key.question for row in board.rows(None, part)}) for name, part in parts.items()}
     largest = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])
-    if len(board.groups) < 2:
+    if len(groups) < (2 if column == "group" else 1):
         return
     providers = board.order
     rows = []
@@ -33,8 +34,16 @@ def by_group(board: Board, metric: Metric, within: Sequence[str] = ("all",)) -> 
     caption = f"{metric.label} in each group. Small groups have wide intervals: read those before the shades."
     if len(largest) > MOST_GROUPS:
         caption += f" These are the largest {MOST_GROUPS} of {len(largest):,} groups; summary.json has all."
-    columns = [Column("Group", numeric=False, names_row=True), *_dated(board, providers)]
-    yield Panel(f"{metric.label} by group", [Table(caption, columns, rows)])
+    columns = [Column(column[0].upper() + column[1:], numeric=False, names_row=True), *_dated(board, providers)]
+    yield Panel(f"{metric.label} by {column}", [Table(caption, columns, rows)])
+
+
+def by_columns(board: Board) -> Iterator[Panel]:
+    """Break each headline down by the columns that the user asked for."""
+    for column in dict.fromkeys(part.partition(":")[0] for part in board.slices if ":" in part):
+        for metric in dict.fromkeys(each.metric for each in board.set.headlines if column != "group"):
+            within = [each.slice for each in board.set.headlines if each.metric == metric]
+            yield from by_group(board, metric, within, column)
 
 
 def _dated(board: Board, providers: Sequence[str]) -> list[Column]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bench.render.metric import Headline, Metric
-from bench.render.report import explorer, history, leaderboard, markets, method
+from bench.render.report import explorer, history, judges, leaderboard, markets, method
 from bench.render.report.board import Board
 from bench.render.report.cautions import cautions
 from bench.render.report.model import (
@@ -39,7 +39,7 @@ NOTICES = {
 def chapter(board: Board, max_answers: int) -> Chapter:
     scored, panels = board.set, list(_of_jobs(board))
     panels += _unplaced(board, panels)
-    panels.sort(key=lambda panel: panel.page.place)
+    panels = judges.with_agreement(board, sorted(panels, key=lambda panel: panel.page.place))
     # The finding, the leaderboard and what is between them come first.
     opening = next((at for at, panel in enumerate(panels) if at and not panel.is_half), 0) + 1
     panels[opening:opening] = _cautions(board)

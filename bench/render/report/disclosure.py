@@ -25,6 +25,7 @@ from bench.records import (
     Source,
     digest,
 )
+from bench.render.job import Scoring
 from bench.render.metric import Context, Metric, Remark
 from bench.render.periods import Measurement
 from bench.render.report import statuses
@@ -95,6 +96,7 @@ class Redactor:
             )
             for number, question in enumerate(questions, 1)
         }
+        self._columns_slices = Distinct(aliases.text)
         self._providers = Distinct(aliases.provider).of(scored.history)
         self._versions: dict[Hashable, str] = {}
         self._periods = Distinct(aliases.text).of(scored.all_periods)
@@ -114,9 +116,7 @@ class Redactor:
         return ScoredSet(
             name=self._name,
             plan=self._plan(scored.plan),
-            scorings=[
-                replace(each, metrics=[self._metrics[one.name] for one in each.metrics]) for each in scored.scorings
-            ],
+            scorings=[self._scoring(each) for each in scored.scorings],
             options=scored.options,
             all_periods=list(self._periods.values()),
             measurements=dict(sorted(measured.items())),
@@ -132,7 +132,21 @@ class Redactor:
         )
 
     def _metric(self, metric: Metric) -> Metric:
+        if metric.in_users_words and self._anonymous:
+            masked = {
+                field: self._aliases.text(getattr(metric, field)) for field in ("name", "label", "task", "audits")
+            }
+            return replace(metric, **masked, definition="A standard of the user's own, whose text is withheld.")  # type: ignore[arg-type]
         return metric.about(self._aliases.rival(metric.rival)) if metric.rival else metric
+
+    def _scoring(self, scoring: Scoring) -> Scoring:
+        headlines = [replace(each, metric=self._metrics[each.metric.name]) for each in scoring.headlines]
+        return replace(scoring, metrics=[self._metrics[each.name] for each in scoring.metrics], headlines=headlines)
+
+    def _slice(self, part: str) -> str:
+        if part.startswith("group:"):
+            return f"group:{self._groups[part[6:]]}"
+        return self._columns_slices(part) if ":" in part else part
 
     def _plan(self, plan: SetPlan, *, versioned: bool = False) -> SetPlan:
         old = plan.set
@@ -144,10 +158,7 @@ class Redactor:
             rubric=old.rubric,
             metrics=old.metrics,
         )
-        gradings = tuple(
-            Grading(each.metric, self._aliases.model(each.judge), self._prompt_name(each.prompt))
-            for each in plan.gradings
-        )
+        gradings = tuple(map(self._grading, plan.gradings))
         providers = tuple(self._providers[name] for name in plan.providers)
         selections = tuple(
             replace(each, groups=tuple(self._groups.get(name) or self._aliases.text(name) for name in each.groups))
@@ -173,6 +184,12 @@ class Redactor:
                 if name in plan.providers
             },
         )
+
+    def _grading(self, grading: Grading) -> Grading:
+        own = self._metrics.get(grading.metric)
+        task = own.task if own and own.in_users_words else grading.metric
+        about = self._version(grading.about) if self._anonymous and grading.about else grading.about
+        return Grading(task, self._aliases.model(grading.judge), self._prompt_name(grading.prompt), about)
 
     def _prompt_name(self, name: str) -> str:
         """A plugin's prompt is named after its task, and has a hash after a hyphen."""
@@ -240,9 +257,7 @@ class Redactor:
         key = Key(self._name, self._questions[row.key.question].text, self._providers[row.key.provider], row.key.repeat)
         return Row(
             key=key,
-            slices=tuple(
-                f"group:{self._groups[part[6:]]}" if part.startswith("group:") else part for part in row.slices
-            ),
+            slices=tuple(map(self._slice, row.slices)),
             values=Values(self._columns, row.values.numbers),
             facts={name: tuple(map(show, row.facts[name])) for name, show in self._facts.items() if name in row.facts},
             at=row.at,

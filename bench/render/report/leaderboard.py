@@ -59,7 +59,8 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     metric, part, ranks = headline.metric, headline.slice, board.ranks(headline)
     scores = _without_repeated_causes({name: score_cell(board, headline, name) for name in ranks})
     columns = news.change_column(board, headline)
-    for each in beside:
+    extra = [each.metric for each in board.set.headlines if each.is_beside and each != headline == board.set.lead]
+    for each in (*beside, *extra):
         columns[metric_column(each)] = [board.cell(replace(each, sparse=False), name, part) for name in ranks]
     columns |= _counts(board, metric, list(ranks), part)
     if any(map(board.later_outage, ranks)):  # The calls of such a period are on no page.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bench.records import Provider, Run
 from bench.render.metric import Context, Metric
 from bench.render.periods import Measurement
-from bench.render.report import prices, prompts, questions, rerun
+from bench.render.report import judges, prices, prompts, questions, rerun
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
 from bench.render.report.wording import DASH, counted, listed
@@ -95,6 +95,7 @@ def sections(board: Board) -> Iterator[Panel]:
     panels = (
         Panel("Questions", list(questions.blocks(board))),
         Panel("Prompts", list(prompts.blocks(board))),
+        Panel("The judge", list(judges.blocks(board))),
         Panel("Prices", list(prices.blocks(board))),
         Panel("To measure it again", list(rerun.blocks(board))),
     )

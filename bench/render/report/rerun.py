@@ -146,6 +146,8 @@ def _judging(context: Context) -> Options:
     run, gradings = context.run, context.plan.current_gradings
     options: Options = [("judge", _judge(gradings)), ("task", ",".join(_task_names(context)) or None)]
     for grading in gradings.values():
+        if (task := context.tasks.get(grading.metric)) and task.as_option:
+            options.append(task.as_option(grading))
         if run.requirements.get(f"task:{grading.metric}", Requirement()).python:
             raise NoCommand(f"the task {grading.metric} was passed from Python")
         if grading.prompt or f"model:{grading.judge}" in run.requirements or "@" in grading.judge:
@@ -174,7 +176,7 @@ def _task_names(context: Context) -> Iterable[str]:
     """Those that must be asked for. A group's name stands for its tasks, where the set has all of them."""
     asked = context.plan.current_gradings.keys()
     incomplete = {group for name, task in context.tasks.items() if name not in asked for group in task.groups}
-    tasks = (task for name, task in context.tasks.items() if name in asked and not task.keyless)
+    tasks = (task for name, task in context.tasks.items() if name in asked and not (task.keyless or task.as_option))
     known = (next((each for each in task.groups if each not in incomplete), task.name) for task in tasks)
     return dict.fromkeys([*known, *(name for name in asked if name not in context.tasks)])
 

@@ -112,7 +112,7 @@ class Timeline:
             own = self._board.in_period(period)
             together = self._board.in_period(period, list(self._together.get(period, ())))
             for board, who in [*((own, name) for name in own.providers), (together, None)]:
-                slices = [part for part in board.slices if groups or not part.startswith("group:")]
+                slices = [part for part in board.slices if groups or ":" not in part]
                 yield from board.results([who], slices)
 
 
