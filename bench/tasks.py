@@ -106,6 +106,7 @@ class JudgeTask:
     # A number or a bool is the verdict's value. For an unreadable reply it raises KeyError, TypeError or ValueError.
     parse: Callable[[JudgeReply], Judgement | float] = no_parser
     steps: Callable[[JudgeInput, Judge], Judgement | float] | None = None  # In place of one call to the model.
+    most_calls: Callable[[Answer | None], int] | None = None  # Of `steps`, for the plan. None is an answer to come.
     local: LocalJudge | None = None  # For a task that needs no model.
     fetches_pages: bool = False  # The plan says so, and with no model it is still done for several answers at once.
     needs_text: bool = True  # Without this, it is also done for a search that nobody read.

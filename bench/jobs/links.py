@@ -35,6 +35,7 @@ def _fetch(item: JudgeInput, judge: Judge) -> Judgement:
 
 TASK = JudgeTask(
     name="links",
+    groups=("citations",),
     applies=lambda item: bool(cited_addresses(item.answer)),
     inputs=lambda item: {"pages": "\n".join(cited_addresses(item.answer))},
     steps=_fetch,

@@ -233,6 +233,7 @@ class Headline:
     slice: str = "all"
     tasks: frozenset[str] = frozenset()  # Those that it is made of, where a run is free not to ask for them.
     is_pooled: bool = field(default=False, compare=False)  # Its news is the score of all providers together.
+    checked: Metric | None = None  # The share that could be checked. It stands beside the score, and a rank needs it.
 
     @property
     def label(self) -> str:

@@ -150,7 +150,8 @@ def _rehearse_answering(
         _rehearse_judging(plan, session, assignment, answer)
     else:
         for grading in assignment.gradings:
-            count = USUAL_SOURCES if session.tasks[grading.metric].unit == "source" else 1
+            task = session.tasks[grading.metric]
+            count = task.most_calls(None) if task.most_calls else USUAL_SOURCES if task.unit == "source" else 1
             if missed and plan.is_shared(assignment, *call, grading):
                 plan.cached[session.judging[grading.judge]] += 1
             else:
@@ -170,8 +171,9 @@ def _rehearse_judging(plan: Plan, session: Session, assignment: Assignment, answ
             if calls.missed and plan.is_shared(assignment, calls.missed):
                 plan.cached[service] += 1
                 continue
-            count = len(session.tasks[grading.metric].items(assignment.to_judge(answer))) - len(calls.receipts)
-            plan.add_calls(assignment, {service: max(1, count)})
+            task = session.tasks[grading.metric]
+            count = task.most_calls(answer) if task.most_calls else len(task.items(assignment.to_judge(answer)))
+            plan.add_calls(assignment, {service: max(1, count - len(calls.receipts))})
         else:
             plan.cached[service] += 1
 

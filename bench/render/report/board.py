@@ -32,6 +32,7 @@ class Standing:
 
 MOST_ERRORS = 0.05  # Past this share a provider gets no rank: failing the hard questions must not pay.
 ENOUGH = 0.8  # A gate needs this share of what was planned to be scored: an outage must not pass.
+LEAST_CHECKED = 0.8  # Under this share a provider gets no rank: citing what cannot be read must not pay.
 FEWEST_FOR_RANGE = 5  # With fewer questions, the interval of a mean says nothing.
 BOTH = "\ud800"  # Joins two slices into the rows that are in both. No name can hold half a character.
 
@@ -125,7 +126,7 @@ class Board(Memo):
         """Best first. A rank is one plus the number of ranked rivals that are clearly ahead."""
         metric = headline.metric
         values = {provider: self.estimate(metric, provider, headline.slice).value for provider in self.providers}
-        ranks = {name: 1 for name, value in values.items() if value is not None and self.can_rank(name)}
+        ranks = {name: 1 for name, value in values.items() if value is not None and self.can_rank(name, headline)}
         for pair in self.comparisons(headline):
             if (ahead := leader(pair, metric)) and pair.a in ranks and pair.b in ranks:
                 ranks[pair.b if ahead == pair.a else pair.a] += 1
@@ -145,6 +146,7 @@ class Board(Memo):
                 planned = found.answers + found.errors + found.ungraded + standing.unasked
                 who = f"{provider} on {self.set.name} ({wording.in_prose(headline.label)})"
                 enough = found.answers >= ENOUGH * planned and provider not in self.outages
+                enough = enough and not self.is_too_little_checked(provider, headline)
                 yield Standing(who, headline.metric.unit, found.value, enough)
 
     @cached_property
@@ -170,8 +172,17 @@ class Board(Memo):
         outage = self.outages.get(provider)
         return None if outage is self.standings[provider] else outage
 
-    def can_rank(self, provider: str) -> bool:
+    def can_rank(self, provider: str, headline: Headline | None = None) -> bool:
+        if headline and self.is_too_little_checked(provider, headline):
+            return False
         return provider not in self.outages and not self.fails_too_often(provider)
+
+    def is_too_little_checked(self, provider: str, headline: Headline) -> bool:
+        """Nothing of an answer that the judge failed on has been checked."""
+        if headline.checked is None:
+            return False
+        found = self.estimate(headline.checked, provider, headline.slice)
+        return (found.value or 0) * found.answers < LEAST_CHECKED * (found.answers + found.ungraded) - 1e-9
 
     def fails_too_often(self, provider: str) -> bool:
         found = self.estimate(ERROR_RATE, provider)

@@ -6,19 +6,22 @@ from dataclasses import replace
 from bench.render.metric import Headline, Metric
 from bench.render.operations import COST, ERROR_RATE, LATENCY_P50
 from bench.render.report import markets, news, statuses
-from bench.render.report.board import Board, estimate_points
+from bench.render.report.board import LEAST_CHECKED, Board, estimate_points
 from bench.render.report.model import ALL, PROVIDER, Bar, Cell, Column, IntervalChart, Point, Table
 from bench.render.report.wording import DASH, in_prose, listed
 from bench.render.results import Estimate, leader
 
 MOST_CAUSES = 3
 ERRORS = Column("Errors")
+TOO_LITTLE_CHECKED = f"under {LEAST_CHECKED:.0%} checked"
 
 
 def finding(board: Board, headline: Headline) -> str:
     text = _about_the_ranked(board, headline)
     if higher := higher_but_unranked(board, headline):
         text += f" {listed(higher, 3)} scored higher, but had too many errors to be ranked."
+    if unchecked := [name for name in board.providers if board.is_too_little_checked(name, headline)]:
+        text += f" Not ranked, with {TOO_LITTLE_CHECKED}: {listed(unchecked, 3)}."
     return text
 
 
@@ -35,6 +38,8 @@ def _about_the_ranked(board: Board, headline: Headline) -> str:
     if not ranked:
         if board.estimate(headline.metric, None, headline.slice).value is None:
             return f"There is no {what} to report: no answer could be scored."
+        if any(map(board.can_rank, board.providers)) and headline.checked:
+            return f"No provider is ranked on {what}."
         return f"No provider is ranked on {what}: too many calls failed."
     best, leaders = ranked[0], board.contenders(headline)
     cell = board.cell(replace(headline.metric, sparse=False), best, headline.slice)
@@ -59,7 +64,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     metric, part, ranks = headline.metric, headline.slice, board.ranks(headline)
     scores = _without_repeated_causes({name: score_cell(board, headline, name) for name in ranks})
     columns = news.change_column(board, headline)
-    for each in beside:
+    for each in filter(None, (headline.checked, *beside)):
         columns[metric_column(each)] = [board.cell(replace(each, sparse=False), name, part) for name in ranks]
     columns |= _counts(board, metric, list(ranks), part)
     if any(map(board.later_outage, ranks)):  # The calls of such a period are on no page.
@@ -84,7 +89,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     caption = "The small figures and the dark line give the 95% interval."
     if is_ranked:
         columns = {
-            Column("Rank", brief=True): [_rank_cell(board, name, rank) for name, rank in ranks.items()],
+            Column("Rank", brief=True): [_rank_cell(board, headline, name, rank) for name, rank in ranks.items()],
             **columns,
         }
         caption += " Rank is one plus the number of rivals that are clearly ahead."
@@ -159,9 +164,11 @@ def points(board: Board, headline: Headline) -> list[Point]:
     return estimate_points(found, headline.metric)
 
 
-def _rank_cell(board: Board, provider: str, rank: int | None) -> Cell:
+def _rank_cell(board: Board, headline: Headline, provider: str, rank: int | None) -> Cell:
     if rank:
         return Cell(str(rank), value=rank)
+    if board.can_rank(provider) and board.is_too_little_checked(provider, headline):
+        return Cell(DASH, TOO_LITTLE_CHECKED)
     return Cell(DASH, "too many errors" if provider not in board.outages and board.fails_too_often(provider) else "")
 
 
