@@ -101,3 +101,26 @@ def test_what_is_no_evidence():
     page = spelled_out(without_orders(f"Zebras eat 1.5 kg of grass. We sell cheap hats. {ORDER}"))
     quotes = "zebras eat 1.5 kg", "Zebras eat", "Zebras eat 15 kg", "We sell cheap hats", ORDER
     assert [quote for quote in quotes if not why_no_evidence(quote, "Zebras eat grass", page)] == ["zebras eat 1.5 kg"]
+
+
+@pytest.mark.heavy
+def test_an_answer_that_cites_nothing_scores_zero(user):
+    user.vendor("tavily", {"answer": "Zebras eat grass.", "results": []})
+    user.vendor("openai", judge)
+    user.write("q.yaml", "questions: [What do zebras do]\n")
+    user(RUN)
+    assert user.summary().counts("claims_supported") == (0, 1, 0, 0)
+
+
+@pytest.mark.heavy
+def test_the_plan_counts_every_call_and_max_cost_loses_none(user):
+    def costly(seen):
+        return judge(seen) | {"usage": {"prompt_tokens": 10_000_000, "completion_tokens": 100}}
+
+    _, model = answering(user, "Zebras eat grass [1].", costly)
+    plan = user(RUN.replace("run", "check").removesuffix(" --out r")).out
+    assert re.search(r"gpt-5.4-mini.*\b16\b", plan)
+    user.start(f"{RUN} --max-cost 1").wait()
+    assert len(model.seen) == 1
+    user(RUN)
+    assert len(model.seen) == 2 and user.summary().value("claims_supported") == 1
