@@ -2,7 +2,7 @@
 
 from bench.files.peers.linkup import RESPONSES
 from bench.files.questions.brands import has_brand
-from bench.jobs import accuracy, audits, links, operations, quality, rubrics, visibility
+from bench.jobs import accuracy, audits, citations, links, operations, quality, rubrics, visibility
 from bench.jobs.accuracy import export as youcom
 from bench.jobs.accuracy import retrieval
 from bench.jobs.quality import export as linkup
@@ -17,6 +17,7 @@ JOBS = (
     visibility.JOB,
     quality.JOB,
     retrieval.JOB,
+    citations.JOB,
     rubrics.JOB,
     links.JOB,
     shape.JOB,
