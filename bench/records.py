@@ -109,6 +109,8 @@ class Source:
     title: str = ""
     text: str = ""
     cited: bool = True  # Where a vendor does not tell cited from retrieved, all count as cited.
+    # An ISO date, or empty. A parser may give it as the vendor did: it is converted before it is stored.
+    published: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -24,6 +24,7 @@ from bench.records import (
 T = TypeVar("T")
 
 TEXT, YES_OR_NO = {"type": "string"}, {"type": "boolean"}
+SCOPE, PARTS = "scope", "parts"  # The details in which a verdict keeps what `Judge.parts` was given and gave.
 
 
 class JudgeInput(NamedTuple):
@@ -64,6 +65,11 @@ class Judge(Protocol):
 
     def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
         """Cache work that is done on this machine. `identity` holds all that its result depends on."""
+
+    def parts(
+        self, scope: str, names: Collection[str], grade: Callable[[list[str]], dict[str, Json]]
+    ) -> dict[str, Json]:
+        """The grades of parts that answers share. `grade` is given only those that are new in the scope."""
 
     def page(self, url: str) -> FetchedPage:
         """A web page, which is fetched once for the run folder and kept in it. Its text is a stranger's."""
@@ -109,6 +115,8 @@ class JudgeTask:
     local: LocalJudge | None = None  # For a task that needs no model.
     fetches_pages: bool = False  # The plan says so, and with no model it is still done for several answers at once.
     needs_text: bool = True  # Without this, it is also done for a search that nobody read.
+    shares_parts: bool = False  # It asks through `Judge.parts`, in at most one call for an answer.
+    spares_reader: bool = False  # Where nothing else needs an answer's text, the default is to have no reader.
     value_unit: Literal["rate", "number"] = "rate"
     higher_is_better: bool | None = True
 

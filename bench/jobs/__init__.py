@@ -2,7 +2,7 @@
 
 from bench.files.peers.linkup import RESPONSES
 from bench.files.questions.brands import has_brand
-from bench.jobs import accuracy, links, operations, quality, visibility
+from bench.jobs import accuracy, freshness, links, operations, quality, relevance, visibility
 from bench.jobs.accuracy import export as youcom
 from bench.jobs.accuracy import retrieval
 from bench.jobs.quality import export as linkup
@@ -12,7 +12,17 @@ from bench.records import QuestionSet
 from bench.render.exports import Format
 from bench.run.lineup import Defaults
 
-JOBS = (accuracy.JOB, visibility.JOB, quality.JOB, retrieval.JOB, links.JOB, shape.JOB, operations.JOB)
+JOBS = (
+    accuracy.JOB,
+    visibility.JOB,
+    quality.JOB,
+    retrieval.JOB,
+    relevance.JOB,
+    links.JOB,
+    freshness.JOB,
+    shape.JOB,
+    operations.JOB,
+)
 PEER_FORMATS = {
     "youcom": Format(youcom.files, youcom.SUMMARY),
     "linkup": Format(linkup.files, RESPONSES),

@@ -57,7 +57,10 @@ def _unscored(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if not board.set.headlines:
         finding = Finding("These answers are timed and priced, but not scored.", news.sentence(board, []))
         offer = Note("To score them without references, in six judge calls each: askbench grade RUN --quality")
-        yield Panel("At a glance", [finding, offer])
+        cheaper = Note(
+            "To score only their search results, in one short call each: askbench grade RUN --task relevance"
+        )
+        yield Panel("At a glance", [finding, offer, cheaper])
         yield Panel("Speed and price", [_speed_table(board, scoring)])
 
 

@@ -14,6 +14,7 @@ from bench.render.report.timeline import Timeline
 from bench.render.results import Estimate
 from bench.render.rows import Row, column
 from bench.render.study import ScoredSet
+from bench.text.dates import iso_date
 from bench.text.links import site_of, web_link
 
 ABOUT = ("set", "question_id", "question", "group", "provider", "repeat")
@@ -56,7 +57,7 @@ def tables(sets: Sequence[ScoredSet], job_tables: Mapping[str, JobTable]) -> dic
 
     return {
         "answers": _by_answer(sets, [*columns, *carried.values()], answer),
-        "sources": _by_answer(sets, ("rank", "url", "site", "title", "cited", "kind"), _sources),
+        "sources": _by_answer(sets, ("rank", "url", "site", "title", "cited", "kind", "published"), _sources),
         **{name: of_job(table) for name, table in job_tables.items()},
         "results": Sheet(OF_A_RESULT, partial(_results, sets)),
     }
@@ -104,7 +105,8 @@ def _sources(scored: ScoredSet, question: Question, row: Row) -> Iterator[list[J
     for rank, (source, kind) in enumerate(zip(evidence.answer.sources, evidence.source_kinds(), strict=True), 1):
         link = web_link(source.url)
         site = site_of(link.host) if link else source.title if scored.withheld else None  # A stand-in is its title.
-        yield [rank, source.url, site, source.title, source.cited, kind]
+        published = iso_date(source.published, evidence.answer.asked_at) or None
+        yield [rank, source.url, site, source.title, source.cited, kind, published]
 
 
 def _results(sets: Sequence[ScoredSet]) -> Iterator[list[Json]]:

@@ -8,6 +8,7 @@ from bench import __version__
 from bench.errors import UserError, unknown
 from bench.files.prompts import bundled_prompt
 from bench.files.questions import sample
+from bench.files.questions.brands import has_brand
 from bench.records import (
     ENGINE,
     NO_READER,
@@ -20,7 +21,7 @@ from bench.records import (
     timestamp,
 )
 from bench.run.catalog import Catalog
-from bench.run.judging import Judging, judged
+from bench.run.judging import Judging, is_listed, judged
 from bench.run.lineup import Defaults, choose_providers, with_models
 from bench.run.llm import default_model
 from bench.run.localising import with_what_is_sent
@@ -72,7 +73,10 @@ def intended_run(
     presets = with_models(catalog.presets, choices.models, names)
     reader = run.reader
     if any(presets[name].kind != "answer" or presets[name].is_reader for name in names):
-        reader = choices.reader or reader or default_model("reader", EXTRACT)
+        reader = choices.reader or reader
+        if not (reader or any(presets[name].is_reader for name in names) or _needs_reader(plans, choices, catalog)):
+            reader = NO_READER
+        reader = reader or default_model("reader", EXTRACT)
         workspace = replace(workspace, reader=catalog.model(reader, "reader", EXTRACT, NO_READER))
     searches = choices.searches or run.searches
     if searches > 1 and (keyless := choices.reader or reader) in (EXTRACT, NO_READER):
@@ -147,6 +151,20 @@ def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int, catalog: Ca
         whole=len(whole.set.questions),
         selections=(selection,),
     )
+
+
+def _needs_reader(plans: Sequence[SetPlan], choices: Choices, catalog: Catalog) -> bool:
+    """It does, unless every set is scored by a task that spares the reader, and by nothing that reads answers."""
+    sparing = [task for task in catalog.tasks.values() if task.spares_reader]
+    is_spared = all(
+        any(choices.judging.asks_for(task) or is_listed(task, plan) for task in sparing) and not has_brand(plan.set)
+        for plan in plans
+    )
+    if not is_spared or (choices.searches or 1) > 1:
+        return True
+    graded, _ = judged(plans, choices.judging, catalog.tasks, {})
+    tasks = [catalog.tasks[name] for plan in graded for name in plan.current_gradings if name in catalog.tasks]
+    return not tasks or any(task.unit == "answer" and task.needs_text for task in tasks)
 
 
 def _check_groups(groups: Sequence[str], sets: Sequence[SetPlan]) -> None:

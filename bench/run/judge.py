@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from bench.records import NOT_APPLICABLE, FetchedPage, Grading, Json
 from bench.run.llm.chat import Model
 from bench.run.pages.keeping import KeptPages
+from bench.run.parts import GradedParts
 from bench.run.prompts import fill_prompt, placeholder_mistake
 from bench.run.transport.exchange import WRONG_SHAPE, Calls
 from bench.run.transport.faults import BadReply, Fault, Kind
@@ -29,6 +30,7 @@ class CallingJudge:
     kept: KeptPages
     own_prompt: str = ""  # That of a user's task. It is never sent with a placeholder unfilled.
     outcomes: dict[str, str] = field(default_factory=dict)  # Of the pages that it was asked for.
+    graded: GradedParts = field(default_factory=GradedParts)
 
     def ask(self, prompt: str, values: Mapping[str, str], parse: Callable[[JudgeReply], T], schema: Json = None) -> T:
         assert self.model, "a task with a local judge has no model to ask"
@@ -42,6 +44,11 @@ class CallingJudge:
 
     def compute(self, identity: Json, work: Callable[[], Json]) -> Json:
         return self.calls.compute(identity, work)
+
+    def parts(
+        self, scope: str, names: Collection[str], grade: Callable[[list[str]], dict[str, Json]]
+    ) -> dict[str, Json]:
+        return self.graded.get(scope, names, grade)
 
     def page(self, url: str) -> FetchedPage:
         return self.pages([url])[0]

@@ -33,6 +33,10 @@ class Plan:
     done_by_task: Counter[tuple[Service, str]] = field(default_factory=Counter)  # The judges' part of `done`.
     usd_by_question: defaultdict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
     bought: dict[Hashable, str] = field(default_factory=dict)  # Calls that are counted, with the set that pays.
+    # Verdicts with shared parts, whose calls are counted once all the grades that the cache holds are known.
+    deferred: defaultdict[str, list[tuple[Assignment, Answer, Grading]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def is_shared(self, assignment: Assignment, *call: Hashable) -> bool:
         """Whether the same set in another country buys this very call, so that this one will replay it."""
@@ -86,6 +90,8 @@ def make_plan(session: Session, folder: RunFolder | None) -> Plan:
             _resume(plan, session, replace(assignment, stored_at=latest[key]), folder.answers.at(latest[key]))
         elif assignment.provider in session.providers:
             plan.asks.append(_rehearse_answering(plan, session, assignment))
+    while plan.deferred:
+        _rehearse_shared_parts(plan, session, plan.deferred.popitem()[1])
     return plan
 
 
@@ -161,6 +167,9 @@ def _rehearse_answering(
 def _rehearse_judging(plan: Plan, session: Session, assignment: Assignment, answer: Answer) -> None:
     for grading in plan.verdicts_due(session, assignment, answer):
         service = session.judging[grading.judge]
+        if service.paid and session.tasks[grading.metric].shares_parts:
+            plan.deferred[assignment.question.text].append((assignment, answer, grading))
+            continue
         calls = session.calls(service, None)
         try:
             if not service.paid:  # Rehearsing local work would be doing it.
@@ -174,6 +183,33 @@ def _rehearse_judging(plan: Plan, session: Session, assignment: Assignment, answ
             plan.add_calls(assignment, {service: max(1, count)})
         else:
             plan.cached[service] += 1
+
+
+def _rehearse_shared_parts(plan: Plan, session: Session, due: list[tuple[Assignment, Answer, Grading]]) -> None:
+    """Count the calls for one question's answers.
+
+    What a call holds depends on which answers were judged before it. So each cached call that is found may lead to
+    another, and the rest are tried again until none does. Answers that lack the same parts need one call between them.
+    """
+    missed = []
+    for assignment, answer, grading in due:
+        calls = session.calls(session.judging[grading.judge], None)
+        try:
+            steps.judge(session, assignment, answer, grading, calls)
+        except NotSent:
+            missed.append((calls.missed, (assignment, answer, grading)))
+        else:
+            plan.cached[session.judging[grading.judge]] += 1
+    if len(missed) < len(due):
+        _rehearse_shared_parts(plan, session, [each for _, each in missed])
+        return
+    counted = set()
+    for call, (assignment, _, grading) in missed:
+        if call and call in counted:
+            plan.cached[session.judging[grading.judge]] += 1
+        else:
+            plan.add_calls(assignment, {session.judging[grading.judge]: 1})
+        counted.add(call)
 
 
 # With no limit of the user's own, a larger plan is refused.

@@ -17,6 +17,7 @@ from bench.run.catalog import Catalog
 from bench.run.llm.chat import Model
 from bench.run.pages.fetcher import MAX_AGE, Fetcher
 from bench.run.pages.keeping import KeptPages
+from bench.run.parts import GradedParts
 from bench.run.providers.preset import Preset
 from bench.run.reader import EXTRACT, SEARCHING, Reader
 from bench.run.transport import prices
@@ -97,6 +98,9 @@ class Session:
         self.reading = Service("reader", run.reader, vendor, timeout, typical, catalog.fees)
         self.tasks, self.judge_models, self.judging = catalog.tasks, dict[str, Model](), dict[str, Service]()
         gradings = [grading for plan in run.sets for grading in self.gradings(plan)]
+        self.graded = GradedParts()
+        if folder and (sharing := {each.metric for each in gradings if self.tasks[each.metric].shares_parts}):
+            self.graded.recall(verdict for _, verdict in folder.verdicts if verdict.metric in sharing)
         for name in dict.fromkeys(grading.judge for grading in gradings):
             own = [grading for grading in gradings if grading.judge == name]
             if not self.tasks[own[0].metric].local and (judge := catalog.model(name, "judge")):

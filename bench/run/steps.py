@@ -29,6 +29,7 @@ from bench.run.transport.calls import CachedCalls, total
 from bench.run.transport.faults import Fault, Kind
 from bench.run.transport.private import as_shown
 from bench.tasks import JudgeInput, Judgement
+from bench.text.dates import iso_date
 from bench.text.thinking import without_thinking
 
 
@@ -137,7 +138,10 @@ def _reply(session: Session, assignment: Assignment, query: str, calls: CachedCa
             reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
     except Fault as fault:
         return Reply(searched=None), calls.failure(fault)
-    return reply, None
+    # A replayed "3 days ago" counts from the call that it came from.
+    asked_at = timestamp(calls.receipts[0].entry.asked_at if calls.receipts else time.time())
+    sources = tuple(replace(source, published=iso_date(source.published, asked_at)) for source in reply.sources)
+    return replace(reply, sources=sources), None
 
 
 def _holds(answer: Answer, source: Source) -> bool:
@@ -165,7 +169,9 @@ def verdict_key(session: Session, assignment: Assignment, answer: Answer, gradin
 def judge(session: Session, assignment: Assignment, answer: Answer, grading: Grading, calls: CachedCalls) -> Verdict:
     prompt, model = session.run.prompts.get(grading.prompt, ""), session.judge_models.get(grading.judge)
     task = session.tasks[grading.metric]
-    asked = CallingJudge(grading, prompt, session.terms.task_options, model, calls, session.pages, task.prompt)
+    asked = CallingJudge(
+        grading, prompt, session.terms.task_options, model, calls, session.pages, task.prompt, graded=session.graded
+    )
     try:
         judgement, error = judgement_of(task, assignment.to_judge(answer), asked), None
     except Fault as fault:

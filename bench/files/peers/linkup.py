@@ -10,6 +10,7 @@ from bench.files.peers.answer_table import AnswerRow
 from bench.files.runs.log import Log, amount, first_records
 from bench.files.text import error_at, excerpt, read_text
 from bench.records import EMPTY_ANSWER, NOT_APPLICABLE, Answer, Failure, Json, Source, Verdict, digest
+from bench.text.dates import iso_date
 
 JUDGE = "standard-benchmark"  # Its files do not say which models judged.
 QUERIES, RESPONSES, EVALUATIONS = "queries.jsonl", "responses.json", "evaluations.json"
@@ -141,7 +142,11 @@ def _answer(response: Record, query: Record, set_name: str, scores: Record) -> A
 
 def _source(record: Record) -> Source:
     return Source(
-        _text(record, "url"), _text(record, "title"), _text(record, "snippet"), record.get("cited", True) != 0
+        _text(record, "url"),
+        _text(record, "title"),
+        _text(record, "snippet"),
+        record.get("cited", True) != 0,
+        iso_date(record.get("published")),
     )
 
 

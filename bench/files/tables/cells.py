@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from bench.files import ignoring_warnings
 from bench.files.jsontext import as_text, parse_json
 from bench.records import Json, Source
+from bench.text.dates import iso_date
 
 LONGEST_LITERAL = 1_000_000  # Python's parser takes hundreds of bytes for each character.
 PYTHON_ITEM = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+|None|nan"""
@@ -57,6 +58,7 @@ def _literal(text: str) -> Json:
 
 
 NAMES = (("url", "link"), ("title", "name"), ("text", "content", "snippet"))
+DATE_NAMES = ("published", "published_date", "publishedDate", "published_at", "date")
 
 
 def plain_source(given: Json) -> Source:
@@ -67,8 +69,14 @@ def plain_source(given: Json) -> Source:
     if isinstance(given, dict):
         url, title, text = parts = [next(filter(None, map(given.get, names)), "") for names in NAMES]
         if (url or text) and all(isinstance(part, str) for part in parts):
-            return Source(url, title, text, given.get("cited") is not False)
+            return Source(url, title, text, given.get("cited") is not False, _published(given))
     raise ValueError("a source must be an address, or have 'url' or 'text'")
+
+
+def _published(source: Json) -> str:
+    """A relative date is kept as it is, until the time of the call is known."""
+    given = next(filter(None, map(source.get, DATE_NAMES)), "")
+    return iso_date(given) or (given if iso_date(given, asked_at="2000-01-01") else "")
 
 
 def stray_prose(sources: Iterable[Json]) -> str | None:

@@ -46,12 +46,19 @@ def _metrics(context: Context) -> Iterator[Metric]:
 
 def _unreferenced(plan: SetPlan) -> Iterator[str]:
     if plan.set.has_references and (count := sum(not question.references for question in plan.set.questions)):
-        yield f"With no reference, {counted(count, 'question')} will be asked but not graded."
+        yield f"With no reference, {counted(count, 'question')} will be asked but not graded.{_relevance_offer(plan)}"
+
+
+def _relevance_offer(plan: SetPlan) -> str:
+    if "relevance" in plan.current_gradings:
+        return " Relevance is scored on every question."
+    return " --task relevance would score the search results of every question."
 
 
 def _overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     unreferenced = sum(not question.references for question in board.set.plan.set.questions)
-    note = Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}.")
+    offer = _relevance_offer(board.set.plan)
+    note = Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}.{offer}")
     for headline in scoring.headlines:
         yield from ranking.overview(board, "Accuracy", headline, more=[note] if unreferenced else [])
 

@@ -40,7 +40,8 @@ def _offer(plan: SetPlan) -> Iterator[str]:
     cost = f", for up to about {dollars(calls * usd)}" if usd else ""
     yield (
         "With no references and no brand, nothing is scored. --quality would judge faithfulness, completeness and "
-        f"four more, in {calls:,} calls to {vendor}:{name}{cost}."
+        f"four more, in {calls:,} calls to {vendor}:{name}{cost}. --task relevance would grade the results alone, "
+        "in one short call for each answer."
     )
 
 

@@ -110,11 +110,18 @@ def answering(blocks: list[Json]) -> list[list[Json]]:
 def sources(texts: list[Json], hits: list[Json]) -> tuple[Source, ...]:
     citations = [each for text in texts for each in text.get("citations") or [] if each.get("url")]
     titles = {page["url"]: page["title"] for page in [*citations, *hits] if page.get("title")}
+    dates = {hit["url"]: hit["page_age"] for hit in hits if hit.get("page_age")}
     quotes: dict[str, list[str]] = {}
     for citation in citations:
         quotes.setdefault(citation["url"], []).append(citation.get("cited_text") or "")
     return tuple(
-        Source(url, titles.get(url, ""), "\n".join(dict.fromkeys(quotes.get(url, []))), cited=url in quotes)
+        Source(
+            url,
+            titles.get(url, ""),
+            "\n".join(dict.fromkeys(quotes.get(url, []))),
+            cited=url in quotes,
+            published=dates.get(url) or "",
+        )
         for url in dict.fromkeys(page["url"] for page in [*citations, *hits])
     )
 

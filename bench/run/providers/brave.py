@@ -49,7 +49,12 @@ def parse(raw: Raw) -> Reply:
 
 def source(hit: Json) -> Source:
     excerpts = dict.fromkeys(plain(text) for text in [hit.get("description"), *(hit.get("extra_snippets") or [])])
-    return Source(hit["url"], plain(hit.get("title")), "\n".join(filter(None, excerpts)))
+    return Source(
+        hit["url"],
+        plain(hit.get("title")),
+        "\n".join(filter(None, excerpts)),
+        published=hit.get("page_age") or hit.get("age") or "",
+    )
 
 
 def plain(text: str | None) -> str:

@@ -92,7 +92,7 @@ def as_text(content: Json) -> str:
 
 def source(hit: Json) -> Source:
     text = hit.get("text") or "\n".join(hit.get("highlights") or []) or hit.get("summary") or ""
-    return Source(hit["url"], hit.get("title") or "", text)
+    return Source(hit["url"], hit.get("title") or "", text, published=hit.get("publishedDate") or "")
 
 
 def listed(settings: Settings) -> Bill:

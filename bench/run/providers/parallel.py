@@ -90,7 +90,12 @@ def parse_result(raw: Raw) -> Reply:
 
 
 def source(hit: Json) -> Source:
-    return Source(hit["url"], hit.get("title") or "", "\n".join(hit.get("excerpts") or []))
+    return Source(
+        hit["url"],
+        hit.get("title") or "",
+        "\n".join(hit.get("excerpts") or []),
+        published=hit.get("publish_date") or "",
+    )
 
 
 LOCALE = {"country": lambda code: {"advanced_settings": {"location": code}}}

@@ -180,7 +180,7 @@ def parse_sonar(raw: Raw) -> Reply:
 
 
 def source(hit: Json) -> Source:
-    return Source(hit["url"], hit.get("title") or "", hit.get("snippet") or "")
+    return Source(hit["url"], hit.get("title") or "", hit.get("snippet") or "", published=hit.get("date") or "")
 
 
 def joined(numbered: Sequence[Source], others: Sequence[Source]) -> tuple[Source, ...]:

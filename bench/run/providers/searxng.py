@@ -57,7 +57,13 @@ def parse(raw: Raw) -> Reply:
         reasons = ", ".join(f"{engine} ({reason})" for engine, reason in down)
         raise Fault(Kind.SERVER, f"no results, and these engines failed: {reasons}")
     return Reply(
-        tuple(Source(hit["url"], hit.get("title") or "", hit.get("content") or "") for hit in hits if hit["url"]),
+        tuple(
+            Source(
+                hit["url"], hit.get("title") or "", hit.get("content") or "", published=hit.get("publishedDate") or ""
+            )
+            for hit in hits
+            if hit["url"]
+        ),
         flags=(SEARCH_FAILED,) if down else (),
     )
 

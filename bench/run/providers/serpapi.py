@@ -174,7 +174,7 @@ def snippet(item: Json) -> str:
 
 def source(hit: Json, *, cited: bool = True) -> Source:
     link = hit.get("link") or ""
-    return Source(unwrapped(link) or link, hit.get("title") or "", snippet(hit), cited)
+    return Source(unwrapped(link) or link, hit.get("title") or "", snippet(hit), cited, published=hit.get("date") or "")
 
 
 preset = partial(

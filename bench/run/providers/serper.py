@@ -35,7 +35,12 @@ def parse(raw: Raw) -> Reply:
 
 
 def source(hit: Json) -> Source:
-    return Source(unwrapped(hit["link"]) or hit["link"], hit.get("title") or "", hit.get("snippet") or "")
+    return Source(
+        unwrapped(hit["link"]) or hit["link"],
+        hit.get("title") or "",
+        hit.get("snippet") or "",
+        published=hit.get("date") or "",
+    )
 
 
 def bill(raw: Raw, settings: Settings) -> Bill:

@@ -74,7 +74,12 @@ def parse_research(raw: Raw) -> Reply | None:
 
 
 def source(hit: Json) -> Source:
-    return Source(hit["url"], hit.get("title") or "", hit.get("raw_content") or hit.get("content") or "")
+    return Source(
+        hit["url"],
+        hit.get("title") or "",
+        hit.get("raw_content") or hit.get("content") or "",
+        published=hit.get("published_date") or "",
+    )
 
 
 def bill(raw: Raw, otherwise: Bill = UNKNOWN) -> Bill:

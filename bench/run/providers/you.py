@@ -121,7 +121,7 @@ def report(output: Json) -> Reply:
 def source(hit: Json) -> Source:
     passages = (hit.get("contents") or {}).get("highlights") or hit.get("snippets") or []
     text = page(hit) or "\n".join(passages) or hit.get("description") or ""
-    return Source(hit.get("url") or "", hit.get("title") or "", text)
+    return Source(hit.get("url") or "", hit.get("title") or "", text, published=hit.get("page_age") or "")
 
 
 def page(hit: Json) -> str:
