@@ -63,4 +63,9 @@ def _panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
         yield Panel("Freshness", [leaderboard.plain_table(board, [AGE, DATED], caption)])
 
 
-JOB = Job(name="freshness", metrics=lambda context: (AGE, DATED), sections=(Section("freshness", BREAKDOWN, _panels),))
+JOB = Job(
+    name="freshness",
+    applies=lambda context: context.has_dates(),
+    metrics=lambda context: (AGE, DATED),
+    sections=(Section("freshness", BREAKDOWN, _panels),),
+)

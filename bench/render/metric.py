@@ -76,6 +76,7 @@ class Context:
     # Those of the set's latest period, for a job whose metrics depend on what a judge found.
     verdicts: PeriodVerdicts = field(default=lambda task: (), compare=False)
     latest_tasks: Collection[str] = ()  # That the set's latest period was graded for.
+    has_dates: Callable[[], bool] = field(default=lambda: False, compare=False)  # Whether any source has a date.
 
     def asks(self, task: JudgeTask, *, or_later: bool = False) -> bool:
         """Whether this folder's set is graded for that task, and not for a plugin's of the same name."""

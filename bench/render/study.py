@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from bench.errors import unknown
@@ -115,10 +115,11 @@ def study(
     stored = sorted(stored, key=lambda each: order.index(each.run.period))
     tasks = {task.name: task for job in jobs for task in job.tasks}
     versions = defaultdict(list)
+    has_dates = cache(partial(_has_dates, stored))
     for each in stored:
         for plan in each.run.sets:
             verdicts = partial(_verdicts, stored, each.run.period, plan.set.identity)
-            versions[plan.set.identity].append(Context(each.run, plan, tasks, options, verdicts))
+            versions[plan.set.identity].append(Context(each.run, plan, tasks, options, verdicts, has_dates=has_dates))
 
     def scored_by(latest: Mapping[str, Context]) -> dict[str, ScoredSet]:
         scorers = {key: Scorer(_scorings(jobs, context, versions[key]), context) for key, context in latest.items()}
@@ -161,6 +162,10 @@ def _scored_sets(
 
 def _answers(folders: Sequence[Folder], identity: str) -> Iterator[Answer]:
     return (answer for folder in folders for answer in folder.answers(identity))
+
+
+def _has_dates(stored: Sequence[StoredRun]) -> bool:
+    return any(source.published for each in stored for _, answer in each.answers for source in answer.sources)
 
 
 def _verdicts(stored: Sequence[StoredRun], period: str, identity: str, task: str) -> Iterator[Verdict]:

@@ -73,7 +73,7 @@ def test_a_partial_reply_is_ungraded_and_references_keep_their_accuracy(user):
     assert summary.counts("relevant_share", "tavily_basic") == (0.5, 1, 0, 1)
     assert summary.value("accuracy", "tavily_basic") == 1
     user("render r --out site")
-    assert b"Freshness" not in b"".join(user.files("site").values())
+    assert not re.search(b"Freshness|source_age_days", b"".join(user.files("site").values()))
 
 
 def test_dates_are_read_as_vendors_write_them():
