@@ -2,7 +2,7 @@
 
 from bench.files.peers.linkup import RESPONSES
 from bench.files.questions.brands import has_brand
-from bench.jobs import accuracy, audits, citations, links, operations, quality, rubrics, visibility
+from bench.jobs import accuracy, audits, citations, freshness, links, operations, quality, relevance, rubrics, visibility
 from bench.jobs.accuracy import export as youcom
 from bench.jobs.accuracy import retrieval
 from bench.jobs.quality import export as linkup
@@ -17,9 +17,11 @@ JOBS = (
     visibility.JOB,
     quality.JOB,
     retrieval.JOB,
+    relevance.JOB,
     citations.JOB,
     rubrics.JOB,
     links.JOB,
+    freshness.JOB,
     shape.JOB,
     operations.JOB,
     audits.JOB,
