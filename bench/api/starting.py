@@ -3,12 +3,15 @@
 import os
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.api import values
 from bench.api.display import Display
-from bench.api.from_site import draft_from_site
+from bench.api.from_documents import DEFAULT_COUNT, DocumentsDraft, draft_from_documents
+from bench.api.from_site import SiteDraft, draft_from_site
 from bench.api.keywords import AnyPath
 from bench.api.registry import load_registry
 from bench.api.writing import WritingOptions
@@ -53,7 +56,7 @@ def _workflow(template: str, settings: Mapping[str, object]) -> str:
 
 class Started(NamedTuple):
     written: list[Path]
-    advice: str  # What to do with a file that was drafted from a site.
+    advice: str  # What to do with a file that was drafted by a model.
 
 
 @explained
@@ -61,10 +64,13 @@ def init(
     kind: str,
     folder: AnyPath = ".",
     *,
-    from_: str | None = None,
-    source: str | None = None,
+    from_: AnyPath | None = None,
+    source: AnyPath | None = None,
     writer: str | None = None,
     count: int | None = None,
+    since: str | timedelta | None = None,
+    reader: str | None = None,
+    keep_known: bool = False,
     max_cost: float | None = None,
     allow_private: bool = False,
     config: AnyPath | None = None,
@@ -77,7 +83,8 @@ def init(
 ) -> list[Path]:
     """Write a starter question file, and give the new files.
 
-    `from_`, or its other name `source`, is a site from which the model `writer` drafts a visibility file.
+    `from_`, or its other name `source`, is what the model `writer` drafts the file from: for visibility a site, and
+    for accuracy also a folder, a file, a sitemap or a feed.
     `pages` adds a workflow that publishes each week, and `ci` one that gates pull requests.
     """
     display = Display()
@@ -94,6 +101,9 @@ def init(
         anonymise_brand=anonymise_brand,
         writer=writer,
         count=count,
+        since=since,
+        reader=reader,
+        keep_known=keep_known or None,
         max_cost=max_cost,
         allow_private=allow_private or None,
         config=config,
@@ -108,7 +118,7 @@ def start(
     folder: AnyPath,
     display: Display,
     *,
-    source: str | None = None,
+    source: AnyPath | None = None,
     pages: bool = False,
     ci: bool = False,
     shards: int = 1,
@@ -137,18 +147,24 @@ def start(
     options = WritingOptions.of(writing)
     if source is None:
         for name in (name for name, value in writing.items() if value is not None):
-            raise UserError(f"--{name.replace('_', '-')} is a setting of --from. Add --from and your site's address.")
-    elif kind != "visibility":
-        raise UserError(f"--from drafts only a visibility file. Drop it, or give visibility in place of {kind}.")
+            raise UserError(f"--{name.replace('_', '-')} is a setting of --from. Add --from and what to draft from.")
+    elif kind == "quality":
+        raise UserError("--from drafts only a visibility file or an accuracy file. Drop it, or name one of those.")
+    elif kind == "visibility":
+        for name in (name for name in ("since", "reader", "keep_known") if writing.get(name) is not None):
+            raise UserError(f"--{name.replace('_', '-')} is a setting of `init accuracy --from`. Drop it.")
+    elif writing.get("count") is None:
+        options = replace(options, count=DEFAULT_COUNT)
     # A workflow can be added to a question file that is already there.
     for name in workflows if workflows and source is None else [starter.name, *workflows]:
         if os.path.lexists(where / name):
             raise UserError(f"{where / name} is already there, and is left as it is. Move it, or name another folder.")
 
-    draft = None
+    draft: SiteDraft | DocumentsDraft | None = None
     if source is not None:
         _check_writable(where)
-        draft = draft_from_site(values.as_option("from", values.text, source), options, display)
+        named = values.as_option("from", values.text, os.fspath(source) if isinstance(source, os.PathLike) else source)
+        draft = (draft_from_site if kind == "visibility" else draft_from_documents)(named, options, display)
     keys = dict.fromkeys(name for vendor in load_registry().catalog.vendors.values() for name in vendor.usual_vars)
     files = {
         starter.name: draft.text if draft else starter.source.read_text(encoding="utf-8"),

@@ -182,8 +182,8 @@ def _init(parser: Parser) -> None:
     what = "right answers, good answers where there are no references, or citations of a brand"
     parser.add_argument("kind", choices=("accuracy", "quality", "visibility"), help=what)
     parser.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where to write (default: here)")
-    site = "for visibility: read this site, such as acme.example, and have a model draft the file"
-    parser.add_argument("--from", dest="source", metavar="SITE", help=site)
+    source = "have a model draft the file from this site; for accuracy, also from a folder, file, sitemap or feed"
+    parser.add_argument("--from", dest="source", metavar="SOURCE", help=source)
     _add_options(parser, WritingOptions)
     add = parser.add_argument_group("workflows").add_argument
     add("--pages", action="store_true", help="also write a GitHub Actions workflow that publishes to GitHub Pages")

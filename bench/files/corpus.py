@@ -1,6 +1,8 @@
 """Reading the documents of `--corpus`: a folder of pages, one page, or a JSONL file."""
 
+import io
 import json
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -10,10 +12,10 @@ from typing import NamedTuple
 
 from bench.errors import UserError, warn
 from bench.files import limits
-from bench.files.text import read_text
+from bench.files.text import read_bytes, read_text
 
 JSONL = (".jsonl", ".ndjson")
-WHAT_TO_GIVE = "Give --corpus a folder of Markdown, text, HTML or reST files, one such file, or a .jsonl file."
+WHAT_TO_GIVE = "Give --corpus a folder of Markdown, text, HTML, PDF or reST files, one such file, or a .jsonl file."
 LINE_FORMAT = 'Write each line as {"url": "...", "title": "...", "text": "..."}.'
 
 
@@ -31,7 +33,7 @@ def read_corpus(path: Path) -> tuple[Document, ...]:
         raise UserError(f"The corpus {path} does not exist or cannot be reached. {WHAT_TO_GIVE}")
     elif path.suffix.lower() in JSONL:
         found = list(limits.within_row_limit(_read_jsonl(path), path))
-    elif path.suffix.lower() in PAGE_FORMATS:
+    elif path.suffix.lower() in SUFFIXES:
         found = [_read_page(path, url=path.name)]
     else:
         raise UserError(f"The corpus {path} is not a kind of file that can be searched. {WHAT_TO_GIVE}")
@@ -60,7 +62,7 @@ def _pages_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if not name.startswith(".")]
         pages += (Path(parent, name) for name in names if not name.startswith("."))
-    return sorted((page for page in pages if page.suffix.lower() in PAGE_FORMATS), key=Path.as_posix)
+    return sorted((page for page in pages if page.suffix.lower() in SUFFIXES), key=Path.as_posix)
 
 
 def _read_folder(folder: Path) -> Iterator[Document]:
@@ -75,9 +77,28 @@ def _read_folder(folder: Path) -> Iterator[Document]:
 
 
 def _read_page(path: Path, url: str) -> Document:
-    content = re.sub(r"\r\n?", "\n", read_text(path))
-    title, text = PAGE_FORMATS[path.suffix.lower()](content)
+    suffix = path.suffix.lower()
+    title, text = _read_pdf(path) if suffix == ".pdf" else PAGE_FORMATS[suffix](re.sub(r"\r\n?", "\n", read_text(path)))
     return _document(url, title.strip() or path.name, text)
+
+
+def _read_pdf(path: Path) -> tuple[str, str]:
+    from pypdf import PdfReader
+
+    limits.check_size(path)
+    content = read_bytes(path)
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Or each flaw in the file would be printed.
+    try:
+        pdf = PdfReader(io.BytesIO(content))
+        title, text = (
+            (pdf.metadata and pdf.metadata.title) or "",
+            "\n\n".join(page.extract_text() for page in pdf.pages),
+        )
+    except Exception:  # A damaged file can make the parser raise anything.
+        raise UserError(f"{path} is a damaged or locked PDF. Save it again, with no password.") from None
+    if not text.strip():
+        raise UserError(f"{path} holds no text. If it is a scan, put it through OCR.")
+    return str(title), text
 
 
 def _read_jsonl(path: Path) -> Iterator[Document]:
@@ -194,3 +215,4 @@ PAGE_FORMATS: dict[str, Callable[[str], tuple[str, str]]] = {
     **dict.fromkeys((".txt", ".text", ".rst", ".rest"), _plain),
     **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
 }
+SUFFIXES = (*PAGE_FORMATS, ".pdf")

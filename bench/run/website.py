@@ -11,6 +11,7 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from bench.errors import UserError
 from bench.records import FetchedPage
+from bench.run.listings import parse_listing
 from bench.run.pages import Download, Fetcher, guard
 from bench.run.pages.download import NoPage
 from bench.run.transport.accounts import is_web_address
@@ -60,7 +61,7 @@ def addresses_for(typed: str) -> list[str]:
 
 def read_website(addresses: Sequence[str], cache_dir: Path, *, allow_private: bool) -> Website:
     fetcher = Fetcher(cache_dir, typed=addresses, allow_private=allow_private)
-    address, home = _home(fetcher, addresses)
+    address, home = home_page(fetcher, addresses)
     tree = _tree(home)
     name, description, language = _metadata(tree)
     first = fetcher.fetch(address)
@@ -75,7 +76,7 @@ def read_website(addresses: Sequence[str], cache_dir: Path, *, allow_private: bo
     for url in candidates[:MOST_TRIED]:
         page = fetcher.fetch(url)
         is_new = all(page.text not in each.text for each in pages)
-        if page.status == "ok" and is_new and _is_same_site(page.final_url, home.final_url):
+        if page.status == "ok" and is_new and is_same_site(page.final_url, home.final_url):
             pages.append(replace(page, url=page.final_url))
         if len(pages) == MOST_PAGES:
             break
@@ -86,7 +87,7 @@ def telling_pages(home: str, anchors: Iterable[Anchor]) -> list[str]:
     """Order the site's pages: the best one on each topic, and then the rest, the shallowest first."""
     labels: dict[str, tuple[str, str]] = {}
     for url, text in anchors:
-        if _is_same_site(url, home) and page_of(url) != page_of(home):
+        if is_same_site(url, home) and page_of(url) != page_of(home):
             label = without_accents(f"{unquote(urlsplit(url).path)} {text}").casefold()
             labels.setdefault(page_of(url), (url, label))
     # An address with a path may be one language of the site, or one brand's part of a shared site.
@@ -97,7 +98,7 @@ def telling_pages(home: str, anchors: Iterable[Anchor]) -> list[str]:
     return list(dict.fromkeys([*filter(None, best), *(url for url, _ in wanted)]))
 
 
-def _home(fetcher: Fetcher, addresses: Sequence[str]) -> tuple[str, Download]:
+def home_page(fetcher: Fetcher, addresses: Sequence[str]) -> tuple[str, Download]:
     failures = []
     for address in addresses:
         found = fetcher.download(address)
@@ -112,11 +113,11 @@ def _unreadable(failures: Sequence[tuple[str, str]]) -> UserError:
     return UserError(
         f"The site cannot be read, so nothing was written.{reasons}\n"
         "Check the address, or give --from another page of the site, such as its About page. "
-        "Or run `askbench init visibility` without --from, and fill in that file by hand."
+        "Or run `askbench init` without --from, and fill in its file by hand."
     )
 
 
-def _is_same_site(url: str, home: str) -> bool:
+def is_same_site(url: str, home: str) -> bool:
     link, own = parse_link(url), parse_link(home)
     return bool(is_web_address(url) and link and own and link.host == own.host)
 
@@ -161,15 +162,21 @@ def _anchors(tree: Any, home: str) -> Iterator[Anchor]:
             yield Anchor(urldefrag(urljoin(base, link.get("href").strip())).url, link.text_content()[:100])
 
 
-def _sitemap(fetcher: Fetcher, home: str) -> Iterator[Anchor]:
-    from lxml import etree
+def links_of(page: Download) -> list[str]:
+    return [anchor.url for anchor in _anchors(_tree(page), page.final_url)]
+
+
+def sitemaps_of(fetcher: Fetcher, home: str) -> list[str]:
     from protego import Protego
 
     named = Protego.parse(fetcher.download(urljoin(home, "/robots.txt")).html).sitemaps
-    waiting = [url for url in named if _is_same_site(url, home)] or [urljoin(home, "/sitemap.xml")]
+    return [url for url in named if is_same_site(url, home)] or [urljoin(home, "/sitemap.xml")]
+
+
+def _sitemap(fetcher: Fetcher, home: str) -> Iterator[Anchor]:
+    waiting = sitemaps_of(fetcher, home)
     for url in islice(waiting, MOST_SITEMAPS):  # An index adds its sitemaps to the list as it is read.
-        with suppress(etree.LxmlError):
-            root = etree.fromstring(fetcher.download(url).body.strip(), etree.XMLParser(resolve_entities=False))
-            nested = ((each.text or "").strip() for each in root.iterfind("{*}sitemap/{*}loc"))
-            waiting += sorted((url for url in nested if _is_same_site(url, home)), key=lambda url: "page" not in url)
-            yield from (Anchor((each.text or "").strip()) for each in root.iterfind("{*}url/{*}loc"))
+        if listing := parse_listing(fetcher.download(url).body, url):
+            nested = (each.url for each in listing.sitemaps if is_same_site(each.url, home))
+            waiting += sorted(nested, key=lambda url: "page" not in url)
+            yield from (Anchor(each.url) for each in listing.pages)

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from bench.errors import UserError
+from bench.files.prompts import bundled_prompt
 from bench.records import Json
 from bench.run.catalog import Catalog
 from bench.run.llm import keyed_model
 from bench.run.llm.chat import Model
+from bench.run.prompts import fill_prompt
+from bench.run.providers.preset import answer_text
 from bench.run.session import MODEL_MAX_AGE, CallSettings
 from bench.run.transport import prices
 from bench.run.transport.accounts import missing_vars, open_account
@@ -79,8 +82,10 @@ class Spending:
 
 
 class Writer:
-    def __init__(self, model: Model, fees: Mapping[str, float], store: Store, max_cost: float | None) -> None:
-        self.model, self.spending, self.replayed = model, Spending(max_cost), 0
+    role = "writer"
+
+    def __init__(self, model: Model, fees: Mapping[str, float], store: Store, spending: Spending) -> None:
+        self.model, self.spending, self.replayed = model, spending, 0
         network = Network([open_account(model.chat.vendor)], CallSettings.retries, {})
         self._transport = Transport(store, network, Links(store.folder.parent), fees)
 
@@ -113,7 +118,7 @@ class Writer:
             raise OverBudget(f"{reason}.") from None
         except Fault as fault:
             error = UnusableReply if fault.kind in UNUSABLE else WriterError
-            raise error(f"The writer {self.model} failed: {calls.failure(fault).message.rstrip('.')}.") from None
+            raise error(f"The {self.role} {self.model} failed: {calls.failure(fault).message.rstrip('.')}.") from None
         self.replayed += calls.cached
         return found
 
@@ -128,15 +133,38 @@ class Writer:
         return CachedCalls(self._transport, Caller("judge", account, TIMEOUT, cutoff, meter, online=meter is not None))
 
 
+class ClosedBookReader(Writer):
+    """The reader, answering from memory. Its calls are those of the `no_search` preset, so that a run replays them."""
+
+    role = "reader"
+    CALL_SIZE = (400, 200)  # For estimates.
+
+    def recall(self, question: str) -> str:
+        prompt = fill_prompt(bundled_prompt("no_search"), {"question": question})
+        return self.write(Assignment(prompt, lambda reply: answer_text(str(reply)), None, self.CALL_SIZE[1]))
+
+    def _calls(self, meter: Meter | None) -> CachedCalls:
+        account, cutoff = self.model.chat.vendor.account, time.time() - MODEL_MAX_AGE
+        caller = Caller("provider", account, TIMEOUT, cutoff, meter, online=meter is not None, repeat=1)
+        return CachedCalls(self._transport, caller)
+
+
 def choose_writer(spec: str | None, catalog: Catalog, store: Store, max_cost: float | None) -> Writer | None:
     """Return the writer that `VENDOR:MODEL` names, or else the default judge. None if no model has its key."""
     spec = keyed_model("judge") if spec is None else spec
-    if spec is None:
-        return None
+    return None if spec is None else Writer(_model(spec, "writer", catalog), catalog.fees, store, Spending(max_cost))
+
+
+def choose_reader(spec: str, catalog: Catalog, store: Store, spending: Spending) -> ClosedBookReader:
+    """Return the reader that `VENDOR:MODEL` names. It shares the writer's `spending`, and so its limit."""
+    return ClosedBookReader(_model(spec, "reader", catalog), catalog.fees, store, spending)
+
+
+def _model(spec: str, role: str, catalog: Catalog) -> Model:
     if not spec.partition(":")[2].strip():
-        raise UserError(f"--writer takes VENDOR:MODEL, such as openai:gpt-5.4-mini; not '{spec}'.")
-    model = catalog.model(spec, "writer")
-    assert model, "a writer has no keyless choice"
+        raise UserError(f"--{role} takes VENDOR:MODEL, such as openai:gpt-5.4-mini; not '{spec}'.")
+    model = catalog.model(spec, role)
+    assert model, "no keyless choice was offered"
     if missing := missing_vars(model.chat.vendor):
-        raise UserError(f"Set {' and '.join(missing)} in the environment or in .env, for the writer {model}.")
-    return Writer(model, catalog.fees, store, max_cost)
+        raise UserError(f"Set {' and '.join(missing)} in the environment or in .env, for the {role} {model}.")
+    return model

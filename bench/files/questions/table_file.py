@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from bench.errors import warn
+from bench.files.questions import authorship
 from bench.files.questions.chats import questions_in
 from bench.files.questions.drafts import Draft, DraftQuestion
 from bench.files.tables import (
@@ -67,7 +68,8 @@ def draft_of(table: InputTable, name: str, layout: Layout) -> Draft:
     )
     if SUMMARY.fullmatch(last := entries[-1].question.text.strip()):
         warn(f"{path}:{entries[-1].line}: '{last}' is asked as a question. If it sums up the table, delete the row.")
-    return Draft(path, QuestionSet(name, ()), entries)
+    about = authorship.described([entry.question for entry in entries])
+    return Draft(path, QuestionSet(name, (), about=about), entries)
 
 
 def _warn_of_unused_answers(table: InputTable, columns: Mapping[str, str]) -> None:
@@ -86,9 +88,17 @@ def _question(row: InputRow, columns: Mapping[str, str], text: str, references: 
         id=cells["id"].strip(),
         group=cells["group"].strip(),
         references=references,
-        urls=tuple(url for item in cell_items(cells["urls"]) for url in URL_SEPARATOR.split(item)),
+        urls=_urls(cells["urls"]),
         extra={column: cell.strip() for column, cell in row.cells.items() if column not in columns.values()},
     )
+
+
+def _urls(cell: str) -> tuple[str, ...]:
+    """A list's item that is a file's path, such as "notes/Annual report.pdf", is not split at its spaces."""
+    items = cell_items(cell)
+    if items != (cell,) and not any("://" in item for item in items):
+        return items
+    return tuple(url for item in items for url in URL_SEPARATOR.split(item))
 
 
 def references_in(table: InputTable, column: str | None) -> list[tuple[str, ...]]:

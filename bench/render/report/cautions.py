@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from bench.files.questions import authorship
 from bench.records import NO_OVERVIEW, OTHER_SEARCH, SHORTENED
 from bench.render.metric import Headline
 from bench.render.operations import ERROR_RATE
@@ -16,7 +17,9 @@ FEW_QUESTIONS = 12
 
 def cautions(board: Board) -> list[Note]:
     """Warnings come first."""
-    warnings = [*_about_errors(board), *_about_periods(board), *_about_setups(board), *markets.caution(board)]
+    about = board.set.plan.set.about
+    warnings = [about] if authorship.without_names(about) else []  # First, so that the overview always has room for it.
+    warnings += [*_about_errors(board), *_about_periods(board), *_about_setups(board), *markets.caution(board)]
     if board.set.lead:
         warnings += _about_sample(board, board.set.lead)
     warnings += _flagged(board, SHORTENED, "got a shortened question in")

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from bench.errors import warn
 from bench.files.prompts import bundled_texts
+from bench.files.questions import authorship
 from bench.files.questions.brands import brand_warnings
 from bench.files.runs.charges import Bills
 from bench.records import (
@@ -140,7 +141,7 @@ class Redactor:
             self._name,
             tuple(self._question(question, versioned) for question in old.questions),
             instruction=old.instruction and self._version(old.instruction),
-            about="" if self._anonymous else old.about,
+            about=authorship.without_names(old.about) if self._anonymous else old.about,
             rubric=old.rubric,
             metrics=old.metrics,
         )
