@@ -165,11 +165,13 @@ def test_sites_sitemaps_and_feeds(user):
     dated = f'<html><head><meta property="article:published_time" content="{now:%Y-%m-%d}"></head><body>{facts(4)}'
     pages |= {"/4": web.html(dated), "/": web.html("<p>Our towns: <a href=/2>two</a> and <a href=/3>three</a>.</p>")}
     site = user.serve(web.site(pages))
-    urls = f"<url><loc>/1</loc><lastmod>{now.isoformat()}</lastmod></url><url><loc>/2</loc><lastmod>2001-01-01</lastmod></url>"
+    item = f"<item><link>/2</link><pubDate>{format_datetime(now)}</pubDate></item>"
+    urls = f"<url><loc>/1</loc><lastmod>{now.isoformat()}</lastmod></url>"
+    urls += "<url><loc>/2</loc><lastmod>2001-01-01</lastmod></url>"
     listings = {
         "/map.gz": gzip.compress(f"<urlset>{urls}<url><loc>/3</loc></url><url><loc>/4</loc></url></urlset>".encode()),
         "/index.xml": b"<sitemapindex><sitemap><loc>/map.gz</loc></sitemap></sitemapindex>",
-        "/rss": f"<rss><channel><item><link>/2</link><pubDate>{format_datetime(now)}</pubDate></item></channel></rss>".encode(),
+        "/rss": f"<rss><channel>{item}</channel></rss>".encode(),
         "/atom": b'<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/3"/></entry></feed>',
     }
     pages |= {path: Response(body) for path, body in listings.items()}
