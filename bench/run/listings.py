@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 MOST_BYTES = 50 * 2**20  # The sitemap protocol's own limit.
+ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 DATES = ("{*}pubDate", "{*}published", "{*}date", "{*}news/{*}publication_date", "{*}updated", "{*}lastmod")
 
 
@@ -32,7 +33,9 @@ def parse_listing(body: bytes, address: str) -> Listing | None:
         root = etree.fromstring(body.lstrip(), etree.XMLParser(resolve_entities=False, recover=True))
     except (etree.LxmlError, zlib.error):
         return None
-    if root is None or str(root.tag).rpartition("}")[2] not in ("urlset", "sitemapindex", "rss", "feed", "RDF"):
+    if root is None:
+        return None
+    if str(root.tag).rpartition("}")[2] not in ROOTS and root.find("*/{*}loc") is None:
         return None
     pages = [*root.iterfind("{*}url"), *root.iter("{*}item", "{*}entry")]
     return Listing(_entries(pages, address), _entries(root.iterfind("{*}sitemap"), address))
