@@ -3,7 +3,7 @@
 from bench import __version__
 from bench.api.comparing import Changes, Noise
 from bench.api.listings import cache_stats, clear_cache, datasets, providers
-from bench.api.public import check, compare, demo, grade, import_answers, load, noise, run
+from bench.api.public import check, compare, correct, demo, grade, import_answers, load, noise, run
 from bench.api.registry import metric, register
 from bench.api.results import Results
 from bench.api.running import RunPlan, provider
@@ -50,6 +50,7 @@ __all__ = [
     "check",
     "clear_cache",
     "compare",
+    "correct",
     "datasets",
     "demo",
     "grade",

@@ -175,6 +175,11 @@ class Answer:
         """Whether it came from an anonymised export, and so has no text or addresses to score."""
         return self.answer == LEFT_OUT
 
+    @property
+    def fingerprint(self) -> str:
+        """A hash of its text. The letter keeps a spreadsheet from taking it for a number."""
+        return "t" + digest(self.answer)[:16]
+
     def failed_at(self, stage: str) -> bool:
         return self.error is not None and self.error.stage == stage
 
@@ -211,6 +216,23 @@ class Verdict:
     @property
     def key(self) -> VerdictKey:
         return VerdictKey(self.set, self.provider, self.repeat, self.metric, self.judge, self.subject)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Correction:
+    """The user's own verdict on an answer. The last line with a key counts, while the answer keeps its text."""
+
+    set: str
+    question: str
+    provider: str
+    repeat: int = 1
+    fingerprint: str  # Of the answer that the user read.
+    grade: Literal["correct", "incorrect", "not_attempted"]
+    corrected_at: str = field(default="", compare=False)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.set, self.question, self.provider, self.repeat)
 
 
 @dataclass(slots=True, kw_only=True)

@@ -16,6 +16,7 @@ from bench.files.output import write_output
 from bench.files.questions.brands import fill_brand, has_brand, stored_brand, with_brand
 from bench.files.questions.revisions import scored_as, with_references_of
 from bench.files.runs.stored import StoredRun, open_run, open_runs
+from bench.jobs.accuracy import corrections
 from bench.records import CORRECTNESS, Json, Question, Run, SetPlan, digest
 from bench.render.report import verdict
 from bench.render.report.aliases import Aliases
@@ -92,8 +93,11 @@ def compare(runs: Any, options: CompareOptions) -> Changes:
     registry = load_registry(options.plugin)
     first, second = open_runs(paths, options.questions, options.set, options.layout)
     _warn_of_other_vars(first.run, second.run, options.set)
-    before = study([replace(first, run=scored_as(first.run, second.run))], registry.jobs)
-    after = study([second], registry.jobs)
+    rescored = replace(first, run=scored_as(first.run, second.run))
+    settings = corrections.settings([rescored, second], options.corrected)
+    before, after = (study([each], registry.jobs, settings) for each in (rescored, second))
+    if caution := corrections.in_comparison(rescored, second, options.corrected):
+        warn(caution)
     found, gone = changes(before, after, options.metric, options.provider)
     if options.anonymise or options.anonymise_providers:
         # The runs as they are stored count too: a rival that --questions or --set drops is still to be hidden.

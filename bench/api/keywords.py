@@ -38,6 +38,7 @@ class CompareKeywords(HidingKeywords, total=False):
     fail_on_drop: bool
     max_drop: float | str | None
     strict: bool
+    corrected: bool
 
 
 class ImportKeywords(HidingKeywords, total=False):
@@ -49,6 +50,7 @@ class ImportKeywords(HidingKeywords, total=False):
 class LoadKeywords(HidingKeywords, total=False):
     weights: AnyPath | None
     judge: str
+    corrected: bool
     standing: str
     labels: AnyPath | None
 

@@ -278,6 +278,7 @@ class CompareOptions(Hiding, OpeningOptions):
         None, _drop, "X", "exit 1 when a score is worse by more than X, clear or not: points for a rate, else percent"
     )
     strict: bool = switch("also exit 1 when a provider, set or headline of the first run has gone")
+    corrected: bool = switch("use your verdicts from `askbench correct` in place of the judge's")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -292,6 +293,7 @@ class LoadOptions(Hiding, OpeningOptions):
     heading = "scoring"
     weights: Path | None = option(None, one_path, "FILE", "weights of the quality metrics, in our format or Linkup's")
     judge: str = option("", text, "J", "whose verdicts to use, where the run has several judges'")
+    corrected: bool = switch("use your verdicts from `askbench correct` in place of the judge's")
     standing: str = option("", text, "PERIOD", "the period to rank by (default: each provider's latest complete one)")
     labels: Path | None = option(None, one_path, "FILE", "your labels of a sample from `audit`")
 

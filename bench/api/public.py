@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeVar, Unpack
 
-from bench.api import comparing, importing, running, values
+from bench.api import comparing, correcting, importing, running, values
 from bench.api.comparing import Changes, Noise
 from bench.api.demo import demo as run_demo
 from bench.api.display import Display
@@ -63,6 +63,13 @@ def grade(run: AnyPath | Results, /, **options: Unpack[GradeKeywords]) -> Result
     """Add the verdicts that a run lacks."""
     folder = run.paths[0] if isinstance(run, Results) else run
     return _with_warnings(running.grade(folder, GradeOptions.of(options), Display()))
+
+
+@explained
+def correct(run: AnyPath | Results, file: AnyPath, /) -> int:
+    """Store your own verdicts in a run folder, and give the number that are new. Then load with `corrected=True`."""
+    folder = run.paths[0] if isinstance(run, Results) else run
+    return correcting.correct(folder, file).new
 
 
 @explained

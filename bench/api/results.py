@@ -17,7 +17,7 @@ from bench.files.runs.folder import RunFolder
 from bench.files.runs.joining import joined
 from bench.files.runs.stored import open_run, open_runs
 from bench.jobs import PEER_FORMATS
-from bench.jobs.accuracy import audit
+from bench.jobs.accuracy import audit, corrections
 from bench.jobs.quality.weights import load_weights
 from bench.records import Json, Run
 from bench.render import exports, tables
@@ -77,7 +77,9 @@ class Results(Shown):
         self.problems: list[str] = []  # Why the run that made these is unfinished. Running it again goes on.
         self._registry = registry or load_registry(options.plugin)
         self._labels = audit.read_labels(options.labels) if options.labels else {}
-        settings = {"labels": self._labels} | ({"weights": load_weights(options.weights)} if options.weights else {})
+        settings: dict[str, Any] = {"labels": self._labels} | (
+            {"weights": load_weights(options.weights)} if options.weights else {}
+        )
         stored = open_runs(paths, options.questions, options.set, options.layout)
         runs = [each.run for each in stored]
         shown = joined(with_judge(runs, options.judge) if options.judge else runs, options.set)
@@ -86,6 +88,7 @@ class Results(Shown):
         if options.anonymise and (options.questions or options.set):  # A rival that these drop is still to be hidden.
             runs += [open_run(path).run for path in paths]
         self._policy = policy_for(options, runs, self._registry)
+        settings |= corrections.settings(stored, options.corrected)
         self._sets = study(stored, self._registry.jobs, settings, options.standing)
         self._check_labels()
 

@@ -158,6 +158,12 @@ def _audit(parser: Parser) -> None:
     _add_options(parser, options.OpeningOptions)
 
 
+def _correct(parser: Parser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a run folder with references")
+    what = "a table with question_id or question, provider, label, and optionally repeat and set; or an audit sample"
+    parser.add_argument("file", metavar="FILE", help=what)
+
+
 def _import(parser: Parser) -> None:
     what = "a table with question, provider and answer; results of You.com's, Linkup's or aeb's; or a folder of them"
     parser.add_argument("files", nargs="+", metavar="FILE", help=what)
@@ -237,6 +243,7 @@ ARGUMENTS = {
     "report": _report,
     "compare": _compare,
     "audit": _audit,
+    "correct": _correct,
     "noise": _noise,
     "import": _import,
     "export": _export,

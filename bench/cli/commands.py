@@ -10,7 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from bench.api import comparing, importing, listings, options, public, running, starting, values
+from bench.api import comparing, correcting, importing, listings, options, public, running, starting, values
 from bench.api.demo import demo as run_demo
 from bench.api.display import Display, status, typed
 from bench.api.results import Results, site_formats
@@ -20,7 +20,7 @@ from bench.errors import UserError, warn
 from bench.files import config
 from bench.files.runs.stored import is_run
 from bench.render.report.model import Block, Cell, Column, Note, Table
-from bench.render.report.wording import DASH, dollars
+from bench.render.report.wording import DASH, counted, dollars
 from bench.render.writers import screen
 from bench.render.writers.terminal import print_blocks
 from bench.run.tally import Tally
@@ -203,6 +203,14 @@ def audit(given: Given) -> int:
     count, out = _load(run, given).audit(**given), values.dated_path(given.get("out", "labels.csv"))
     print(f"Wrote {count:,} answers to {out}. Put correct or incorrect in the label column, and then:\n")
     print(f"    {typed(['askbench', 'render', run, *revision, '--labels', out])}")
+    return DONE
+
+
+def correct(given: Given) -> int:
+    stored = correcting.correct(given["run"], given["file"])
+    known = f"; {stored.known:,} stored already" if stored.known else ""
+    print(f"Stored {counted(stored.new, 'correction')}{known}. To use your verdicts in place of the judge's:\n")
+    print(f"    {typed(['askbench', 'render', given['run'], '--corrected'])}")
     return DONE
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "report": "make one file from stored runs; offline and free",
     "compare": "pair two runs by question; a gate for CI",
     "audit": "write a blind sample for you to label, to check the judge",
+    "correct": "store your own verdicts in a run, where the judge was wrong",
     "noise": "ask a sample again, and say whether a change is more than chance",
     "import": "make a run of answers that came from elsewhere",
     "export": "write runs as CSV tables, or in another tool's format",

@@ -1,6 +1,6 @@
 """Can the judge be believed? A score beside the same score by the run's other judges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,13 +17,32 @@ from bench.render.stats.agreement import Pairs, agreement, kappa
 from bench.render.stats.estimates import Interval, rank_correlation
 
 
+def as_judged(metric: Metric) -> Metric:
+    """The metric by the judge's own verdicts, whatever the user has corrected."""
+    definition = f"{metric.label} by the judge's own verdicts, without your corrections."
+    return replace(_counting(metric, False), name=f"{metric.name}_judged", label="By the judge", definition=definition)
+
+
+def as_corrected(metric: Metric) -> Metric:
+    """The metric with the user's corrections, whether or not the headline has them."""
+    name, definition = f"{metric.name}_with_corrections", f"{metric.label} with your verdicts in place of the judge's."
+    return replace(_counting(metric, True), name=name, label="With corrections", definition=definition)
+
+
+def _counting(metric: Metric, corrections: bool) -> Metric:
+    def of(score: Callable[[Case], Value]) -> Callable[[Case], Value]:
+        return lambda case: score(case.with_correction(corrections))
+
+    return replace(metric, score=of(metric.score), per=metric.per and of(metric.per), optional=True, words=("", ""))
+
+
 def by_other_judges(context: Context, metric: Metric, tasks: Sequence[str]) -> Iterator[Metric]:
     """A metric for each judge that these tasks had before their current one."""
 
-    def score(judge: str, case: Case) -> Value:
+    def score(of: Metric, judge: str, case: Case) -> Value:
         if judge not in _other_judges(case.context.plan, tasks):  # This folder's own judge would agree with itself.
             return Missing.NOT_APPLICABLE
-        return metric.value(case.judged_by(judge))
+        return of.value(case.judged_by(judge))
 
     for number, judge in enumerate(_other_judges(context.plan, tasks), 2):
         yield replace(
@@ -31,7 +50,8 @@ def by_other_judges(context: Context, metric: Metric, tasks: Sequence[str]) -> I
             name=f"{metric.name}_by_judge_{number}",
             label=f"{metric.label} by judge {number}",
             definition="The same, by another judge whose verdicts the run holds.",
-            score=partial(score, judge),
+            score=partial(score, metric, judge),
+            per=metric.per and partial(score, replace(metric, score=metric.per), judge),
             optional=True,
             words=("", ""),
         )
@@ -41,10 +61,11 @@ def section(tasks: Sequence[str]) -> Section:
     def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
         others = (metric for metric in scoring.metrics if "_by_judge_" in metric.name)
         for judge, metric in zip(_other_judges(board.set.plan, tasks), others, strict=False):
-            if pairs := value_pairs(board.rows(), scoring.headlines[0].metric, metric):
-                yield Panel(
-                    f"A second judge: {judge}", list(_against_judge(board, scoring.headlines[0], metric, pairs))
-                )
+            headline = scoring.headlines[0]
+            if (own := as_judged(headline.metric)).name in {each.name for each in scoring.metrics}:
+                headline = replace(headline, metric=own)
+            if pairs := value_pairs(board.rows(), headline.metric, metric):
+                yield Panel(f"A second judge: {judge}", list(_against_judge(board, headline, metric, pairs)))
 
     return Section("other_judges", JUDGE, panels)
 

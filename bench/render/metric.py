@@ -12,6 +12,7 @@ from bench.records import (
     NOT_APPLICABLE,
     RULES,
     Answer,
+    Correction,
     FetchedPage,
     Question,
     QuestionSet,
@@ -90,7 +91,7 @@ class Context:
 class Case(Memo):
     """One answer, with all that scoring it may look at."""
 
-    __slots__ = ("answer", "context", "find_verdict", "lacks", "page", "period", "question")
+    __slots__ = ("answer", "context", "correction", "find_verdict", "lacks", "page", "period", "question")
 
     def __init__(
         self,
@@ -100,11 +101,13 @@ class Case(Memo):
         period: Period,
         find_verdict: Callable[[VerdictKey], Verdict | None],
         page: Callable[[str], FetchedPage | None] = lambda url: None,
+        correction: Correction | None = None,
     ) -> None:
         super().__init__()
         self.answer, self.context, self.period, self.find_verdict = answer, context, period, find_verdict
         self.question = question  # As it is now: its references may be newer than the answer.
         self.page = page  # Reads the page at an address from the run folder, if a task has fetched it.
+        self.correction = correction  # The user's last verdict here, which may be on an earlier text.
         self.lacks = _lacks(answer)
 
     @property
@@ -113,8 +116,16 @@ class Case(Memo):
         return self.once(_current_verdicts)
 
     def judged_by(self, judge: str) -> "Case":
+        """Give the case as that judge saw it, without the user's correction."""
         context = replace(self.context, plan=self.context.plan.judged_by(judge))
         return Case(self.answer, self.question, context, self.period, self.find_verdict, self.page)
+
+    def with_correction(self, counts: bool) -> "Case":
+        """Give the case with the user's correction counted or not, whatever the command asked for."""
+        if self.correction is None:
+            return self
+        context = replace(self.context, options={**self.context.options, "corrected": counts})
+        return Case(self.answer, self.question, context, self.period, self.find_verdict, self.page, self.correction)
 
     def lacks_verdict(self, task: str) -> Missing | None:
         verdict = self.verdicts.get(task)

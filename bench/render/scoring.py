@@ -68,6 +68,7 @@ class Folder:
             (plan.set.name, question.text): question for plan in self.run.sets for question in plan.set.questions
         }
         self._verdicts: dict[VerdictKey, int] = {}
+        self._corrections = {each.key: each for _, each in stored.corrections or ()}
         self._pages = PageIndex(stored.pages)
         self.rows: defaultdict[tuple[str, str], dict[Key, Row]] = defaultdict(dict)  # By set and provider.
         self._has_charges = stored.charges is not None and stored.charges.exists()
@@ -112,7 +113,8 @@ class Folder:
 
     def _case(self, answer: Answer, question: Question) -> Case:
         period = self._scorers[answer.set].periods[self.run.period]
-        return Case(answer, question, self._contexts[answer.set], period, self._verdict, self._pages.get)
+        correction = self._corrections.get(answer.key) if self._corrections else None
+        return Case(answer, question, self._contexts[answer.set], period, self._verdict, self._pages.get, correction)
 
     def _verdict(self, key: VerdictKey) -> Verdict | None:
         return self._stored.verdicts.at(self._verdicts[key]) if key in self._verdicts else None

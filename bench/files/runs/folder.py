@@ -16,7 +16,7 @@ from bench.files.questions.brands import with_brand
 from bench.files.runs.archives import archive_of, as_stored, reading
 from bench.files.runs.log import Log, decode, encode, first_records
 from bench.files.runs.upgrade import BY_NAME, with_citations_upgraded
-from bench.records import FORMAT, Answer, Charge, FetchedPage, Json, PageStatus, Provider, Run, Verdict
+from bench.records import FORMAT, Answer, Charge, Correction, FetchedPage, Json, PageStatus, Provider, Run, Verdict
 from bench.text.brands import Brand
 from bench.text.secrets import Secrets, without_keys
 from bench.text.thinking import answer_alone
@@ -40,11 +40,19 @@ class RunFolder:
         self.verdicts = Log(path / "verdicts.jsonl", Verdict)
         self.charges = Log(path / "charges.jsonl", Charge, remedy="The report's spend may leave out its call.")
         self.pages = Log(path / "pages.jsonl", FetchedPage)
+        self.corrections = Log(path / "corrections.jsonl", Correction, remedy="Run `askbench correct` again.")
 
     @property
     def _logs(self) -> tuple[Log[Any], ...]:
-        logs = self.answers, self.verdicts, self.charges
-        return logs if self._has_stray_pages() else (*logs, self.pages)
+        logs = self.answers, self.verdicts, self.charges, self.own_pages, self.own_corrections
+        return tuple(log for log in logs if log is not None)
+
+    @property
+    def own_corrections(self) -> Log[Correction] | None:
+        """None where a file of the user's own has that name. It is never read, added to or removed."""
+        stored = as_stored(self.corrections.path)
+        records = list(first_records(stored)) if stored.is_file() else []
+        return None if records and not any("corrected_at" in each for each in records) else self.corrections
 
     def _has_stray_pages(self) -> bool:
         """A corpus of the user's own may well be called pages.jsonl. It is never read, added to or removed."""

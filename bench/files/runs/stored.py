@@ -16,7 +16,18 @@ from bench.files.runs.folder import AnswerLog, RunFolder
 from bench.files.runs.log import Log, first_records
 from bench.files.tables import Layout
 from bench.files.text import excerpt
-from bench.records import Answer, Charge, FetchedPage, Provider, Question, QuestionSet, Run, SetPlan, Verdict
+from bench.records import (
+    Answer,
+    Charge,
+    Correction,
+    FetchedPage,
+    Provider,
+    Question,
+    QuestionSet,
+    Run,
+    SetPlan,
+    Verdict,
+)
 
 PROTECTED = ("browsecomp",)  # An answers file that has lost its run.json must not lose this too.
 
@@ -28,6 +39,7 @@ class StoredRun:
     verdicts: Log[Verdict]
     charges: Log[Charge] | None = None
     pages: Log[FetchedPage] | None = None
+    corrections: Log[Correction] | None = None
 
 
 def open_runs(
@@ -90,7 +102,9 @@ def _open_ours(path: Path) -> StoredRun:
     folder = RunFolder(path if path.is_dir() else path.parent)
     answers = folder.answers if path.is_dir() or _is_named(path, "run.json") else AnswerLog(path, Answer)
     if _is_named(answers.path, "answers.jsonl") and (folder.has_run() or not answers.exists()):
-        return StoredRun(folder.require(), folder.answers, folder.verdicts, folder.charges, folder.own_pages)
+        return StoredRun(
+            folder.require(), folder.answers, folder.verdicts, folder.charges, folder.own_pages, folder.own_corrections
+        )
     return StoredRun(run_behind(answers), answers, folder.verdicts)
 
 

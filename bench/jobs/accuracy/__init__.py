@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.jobs import judge_check
-from bench.jobs.accuracy import audit, correctness
+from bench.jobs.accuracy import audit, corrections, correctness
 from bench.jobs.accuracy.metrics import (
     ACCURACY,
     COST_PER_CORRECT,
@@ -38,6 +38,7 @@ def _headlines(context: Context) -> Iterator[Headline]:
 
 def _metrics(context: Context) -> Iterator[Metric]:
     yield from (ACCURACY, END_TO_END, COST_PER_CORRECT, *_of_dataset(context))
+    yield from corrections.metrics(context, list(_headlines(context)))
     for headline in _headlines(context):
         yield from judge_check.by_other_judges(context, headline.metric, [CORRECTNESS])
         if context.options.get("labels"):
@@ -53,7 +54,8 @@ def _overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     unreferenced = sum(not question.references for question in board.set.plan.set.questions)
     note = Note(f"Asked but not graded, for want of a reference: {counted(unreferenced, 'question')}.")
     for headline in scoring.headlines:
-        yield from ranking.overview(board, "Accuracy", headline, more=[note] if unreferenced else [])
+        beside, said = corrections.in_leaderboard(board, scoring, headline)
+        yield from ranking.overview(board, "Accuracy", headline, beside, [*said, note] if unreferenced else said)
 
 
 def _dataset_metrics(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -81,12 +83,13 @@ JOB = Job(
     tasks=(correctness.TASK,),
     metrics=_metrics,
     headlines=_headlines,
-    facts=(Fact("grade", grade_word, "label", GRADES),),
+    facts=(Fact("grade", grade_word, "label", GRADES), corrections.FACT),
     remarks=remarks,
     derived=audit.derived,
     plan_notes=_unreferenced,
     sections=(
         Section("accuracy", OVERVIEW, _overview),
+        Section("corrections", OVERVIEW, corrections.panels),
         Section("dataset_metrics", OVERVIEW, _dataset_metrics),
         *ranking.in_detail(),
         Section("cost_per_correct", TRADE_OFFS, _cost),

@@ -1,9 +1,11 @@
 """Is the answer right? Accuracy, and the metrics that particular datasets are reported in."""
 
+from dataclasses import replace
 from functools import partial
 
 from bench.jobs.accuracy import rules
 from bench.jobs.accuracy.rules import Graded, Notation
+from bench.jobs.judge_check import as_judged
 from bench.records import (
     CORRECTNESS,
     RULES,
@@ -11,10 +13,29 @@ from bench.records import (
 from bench.render.metric import MEAN, RATE, Case, Metric, Remark, Tone
 from bench.render.rows import Missing, Value
 
+LAPSED = "correction lapsed"
 TONES: dict[str, Tone] = {"correct": "good", "incorrect": "bad", "not_attempted": "neutral"}
 
 
 def graded(case: Case) -> Graded | Missing:
+    """Give the verdict that counts: the judge's, or with --corrected the user's."""
+    if case.context.options.get("corrected") and (grade := users_grade(case)):
+        return Graded(grade, "Your verdict.")
+    return case.once(judged)
+
+
+def users_grade(case: Case) -> str | None:
+    """Give the grade of the user's correction, unless it has lapsed or there is nothing to grade."""
+    correction = case.correction
+    if correction is None or correction.fingerprint != case.answer.fingerprint or ACCURACY.missing(case):
+        return None
+    found = case.once(judged)
+    if correction.grade == "incorrect" and isinstance(found, Graded) and found.grade == "not_attempted":
+        return found.grade  # A label of two values cannot tell these apart.
+    return correction.grade
+
+
+def judged(case: Case) -> Graded | Missing:
     answer, question = case.answer, case.question
     if missing := ACCURACY.missing(case):
         return missing
@@ -63,8 +84,27 @@ def grade_word(case: Case) -> tuple[str, ...]:
     return () if isinstance(found, Missing) else (found.grade,)
 
 
+def is_overruled(case: Case) -> bool:
+    """Whether the grade that counts is not the judge's."""
+    counted, own = case.once(graded), case.once(judged)
+    return isinstance(counted, Graded) and (isinstance(own, Missing) or own.grade != counted.grade)
+
+
 def remarks(case: Case) -> list[Remark]:
-    found = case.once(graded)
+    """Give the verdict that counts, and then the other one where the user gave one."""
+    own = _judges_remarks(case)
+    if not (grade := users_grade(case)):
+        lapsed = case.correction and case.correction.fingerprint != case.answer.fingerprint
+        return [*own, Remark(LAPSED, "warning", "You corrected an earlier text.")] if lapsed else own
+    word, tone = grade.replace("_", " "), TONES[grade]
+    if not case.context.options.get("corrected"):
+        return [*own, Remark(f"your verdict: {word}", tone)]
+    judges = (replace(each, label=f"the judge: {each.label}", column="") for each in own)
+    return [Remark(word, tone, "Your verdict.", column="reason"), *judges]
+
+
+def _judges_remarks(case: Case) -> list[Remark]:
+    found = case.once(judged)
     if isinstance(found, Graded):
         verdict = case.verdicts.get(CORRECTNESS)
         parts = [f"{kind}: {'; '.join(items)}" for kind, items in verdict.details.items() if items] if verdict else []
@@ -89,6 +129,7 @@ ACCURACY = of_grades(
     correct,
     words=("", "correct"),
 )
+JUDGED_ACCURACY = as_judged(ACCURACY)  # A set has it wherever it has corrections.
 END_TO_END = of_grades(
     "accuracy_end_to_end",
     "End to end",
@@ -123,6 +164,8 @@ def by_grade(case: Case, correct: Value, incorrect: Value, not_attempted: Value)
 
 def by_parts(case: Case, against: dict[str, float]) -> Value:
     """The parts found, over those plus the parts that count against them, each with its weight."""
+    if is_overruled(case):  # The judge's count of parts falls with its verdict.
+        return correct(case)
     verdict = case.verdicts.get(CORRECTNESS)
     if isinstance(case.once(graded), Missing) or not (verdict and verdict.details):
         return by_grade(case, 1.0, Missing.UNGRADED, 0.0)  # A bare "incorrect" does not say how much was right.

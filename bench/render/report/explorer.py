@@ -1,7 +1,8 @@
 """The answers behind the numbers: an index of every question, and as many as may be in full."""
 
+import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from urllib.parse import parse_qsl
@@ -94,7 +95,27 @@ def _answers(
             ],
             remarks=[_brief(remark) for remark in remarks[:MOST_ITEMS]],
             footnote=_footnote(answer),
+            mark="" if board.set.withheld else _mark(answer, row, board.once(_unique_ids)),
         )
+
+
+def _unique_ids(board: Board) -> dict[str, str]:
+    """Give the id of each question that no other question has."""
+    questions = board.set.plan.set.questions
+    counts = Counter(question.id for question in questions)
+    return {each.text: each.id for each in questions if counts[each.id] == 1}
+
+
+def _mark(answer: Answer, row: Row, ids: Mapping[str, str]) -> str:
+    """Give the cells that corrections.js downloads. The question is spelt out only where its id will not do."""
+    if not (grade := row.facts.get("grade")):
+        return ""
+    question = (
+        (answer.question_id, "") if ids.get(answer.question) == answer.question_id != "" else ("", answer.question)
+    )
+    label = "incorrect" if grade == ("correct",) else "correct"
+    cells = [answer.set, *question, answer.provider, answer.repeat, answer.fingerprint, label]
+    return json.dumps(cells, separators=(",", ":"))
 
 
 def _start_and_end(text: str) -> str:

@@ -253,6 +253,7 @@ class ShownAnswer:
     sources: Sequence[ShownSource]
     remarks: Sequence[Remark]
     footnote: str
+    mark: str = ""  # As JSON, the line for `askbench correct` that reverses its verdict.
 
 
 @dataclass(frozen=True)

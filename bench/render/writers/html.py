@@ -17,7 +17,7 @@ from bench.render.writers.data import script, spreadsheet
 from bench.text.visible import filter_value
 
 LAYOUT = "site"
-ASSETS = ("site.css", "tables.js", "explorer.js", "sliders.js")
+ASSETS = ("site.css", "tables.js", "explorer.js", "corrections.js", "sliders.js")
 CHARS_PER_COLUMN = 9
 WIDE_TABLE = 12  # With more columns than this, print turns the headings upright.
 SPARK_WIDTH, SPARK_HEIGHT = 80, 26
