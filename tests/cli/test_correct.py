@@ -54,3 +54,19 @@ def test_a_bad_line_is_named_and_nothing_is_stored(user, run):
         error = user("correct r bad.csv", code=2).err
         assert "bad.csv:3" in error and said in error
     assert user.read("r/corrections.jsonl") == before
+
+
+@pytest.mark.heavy
+def test_a_filled_in_sample_corrects_and_survives_grading_but_a_failed_call_cannot_be_corrected(user, run):
+    user("audit r --out sample.csv")
+    head, *lines = user.read("sample.csv").splitlines()
+    user.write("sample.csv", "\n".join([head, *(f"{line}incorrect" for line in lines)]))
+    user("correct r sample.csv")
+    user("grade r --judge rules")
+    user.summary("r --corrected")
+    sampled = [each for each in user.lines("r/corrections.jsonl") if each["grade"] == "incorrect"]
+    grades = {(row["question"], row["provider"]): row["grade"] for row in user.scores()}
+    assert [grades[each["question"], each["provider"]] for each in sampled] == ["incorrect"] * 4
+    error = {"stage": "provider", "kind": "timeout", "message": "No reply."}
+    user.write("r/answers.jsonl", "".join(json.dumps(each | {"error": error}) + "\n" for each in user.answers()))
+    assert "That call failed" in user("correct r fix.csv", code=2).err
