@@ -18,7 +18,7 @@ from bench.files.runs.folder import RunFolder
 from bench.files.runs.joining import joined
 from bench.files.runs.stored import open_run, open_runs
 from bench.jobs import PEER_FORMATS, audits
-from bench.jobs.accuracy import audit
+from bench.jobs.accuracy import audit, corrections
 from bench.jobs.quality.weights import load_weights
 from bench.records import CORRECTNESS, Json, Run
 from bench.render import exports, tables
@@ -92,6 +92,7 @@ class Results(Shown):
         if options.anonymise and (options.questions or options.set):  # A rival that these drop is still to be hidden.
             runs += [open_run(path).run for path in paths]
         self._policy = policy_for(options, runs, self._registry)
+        settings |= corrections.settings(stored, options.corrected)
         self._sets = study(stored, self._registry.jobs, settings, options.standing)
         self._check_labels()
 

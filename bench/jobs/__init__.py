@@ -2,7 +2,18 @@
 
 from bench.files.peers.linkup import RESPONSES
 from bench.files.questions.brands import has_brand
-from bench.jobs import accuracy, audits, citations, freshness, links, operations, quality, relevance, rubrics, visibility
+from bench.jobs import (
+    accuracy,
+    audits,
+    citations,
+    freshness,
+    links,
+    operations,
+    quality,
+    relevance,
+    rubrics,
+    visibility,
+)
 from bench.jobs.accuracy import export as youcom
 from bench.jobs.accuracy import retrieval
 from bench.jobs.quality import export as linkup
