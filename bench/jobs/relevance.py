@@ -95,6 +95,7 @@ TASK = JudgeTask(
     needs_text=False,
     shares_parts=True,
     spares_reader=True,
+    labelled_with="review",
 )
 
 

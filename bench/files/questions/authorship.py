@@ -33,6 +33,12 @@ def described(questions: Sequence[Question]) -> str:
     )
 
 
+def anonymous(about: str) -> str:
+    """Return what may be said of a set whose own description could name the brand."""
+    written = NAMES.sub("", WRITTEN).format(share="The")
+    return without_names(about) or (written if "model-written" in about.lower() else "")
+
+
 def without_names(about: str) -> str:
     """Return a text of `described` without its models' names. Any other text gives "", as it may name anything."""
     texts = (

@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.errors import UserError
 from bench.files.tables import read_table
 from bench.files.text import error_at, excerpt
-from bench.jobs.accuracy.metrics import ACCURACY
+from bench.jobs.accuracy.metrics import ACCURACY, JUDGED_ACCURACY
 from bench.jobs.judge_check import with_interval
 from bench.records import (
     CORRECTNESS,
@@ -40,6 +40,11 @@ def label_id(answer: Answer) -> str:
     return "a" + digest([answer.question, answer.provider, answer.call_id, text])[:12]
 
 
+def _by_the_judge(scored: ScoredSet) -> Metric:
+    """Corrections are no random sample, so the judge is always checked on its own verdicts."""
+    return JUDGED_ACCURACY if any(each.name == JUDGED_ACCURACY.name for each in scored.metrics) else ACCURACY
+
+
 def read_labels(path: Path) -> dict[str, float]:
     table = read_table(path)
     columns = [*table.columns_named(["id"])[:1], *table.columns_named(["label"])[:1]]
@@ -62,7 +67,8 @@ def blind_sample(sets: Sequence[ScoredSet], size: int, seed: int) -> list[list[s
     drawn: dict[tuple[int, str], Row] = {}
     for at, scored in enumerate(sets):
         rows = [row for standing in scored.standings.values() for row in standing.rows]
-        graded = (row for row in rows if not isinstance(row.values.get(ACCURACY.name, Missing.UNKNOWN), Missing))
+        judged = _by_the_judge(scored).name
+        graded = (row for row in rows if not isinstance(row.values.get(judged, Missing.UNKNOWN), Missing))
         for row in sorted(graded, key=lambda row: digest([seed, row.key])):
             drawn.setdefault((at, row.key.question), row)
     references = [{question.text: question.references for question in each.plan.set.questions} for each in sets]
@@ -86,7 +92,7 @@ LABEL = Metric(
 
 
 def _agrees(case: Case) -> Value:
-    judged, label = ACCURACY.value(case), LABEL.value(case)
+    judged, label = JUDGED_ACCURACY.value(case), LABEL.value(case)
     return (
         Missing.NOT_APPLICABLE if isinstance(judged, Missing) or isinstance(label, Missing) else float(judged == label)
     )
@@ -101,26 +107,26 @@ AGREEMENT = replace(
     audits=CORRECTNESS,
 )
 FEWEST_LABELS = 10  # Of a provider's own. With fewer, the judge's errors on all providers stand in.
-
-
 MOST_LISTED = 50
 
 
 def corrected_accuracy(board: Board, provider: str | None) -> Estimate:
-    rows, plain = board.rows(provider), board.estimate(ACCURACY, provider)
-    pairs, means = value_pairs(rows, ACCURACY, LABEL), question_means(rows, ACCURACY)
+    accuracy = _by_the_judge(board.set)
+    rows, plain = board.rows(provider), board.estimate(accuracy, provider)
+    pairs, means = value_pairs(rows, accuracy, LABEL), question_means(rows, accuracy)
     labelled = {row.key.question for row in rows if not isinstance(row.values[LABEL.name], Missing)}
     found = None
     if len(pairs) >= (FEWEST_LABELS if provider else 1):
         found = corrected([mean for question, mean in means.items() if question not in labelled], pairs)
     elif means:
-        found = corrected_by_other_labels(list(means.values()), value_pairs(board.rows(), ACCURACY, LABEL))
+        found = corrected_by_other_labels(list(means.values()), value_pairs(board.rows(), accuracy, LABEL))
     value, low, high = found or (None, None, None)
     return Estimate(value, low, high, plain.questions, plain.answers, plain.errors, plain.ungraded)
 
 
 def _against_labels(board: Board) -> Iterator[Block]:
-    pairs = value_pairs(board.rows(), ACCURACY, LABEL)
+    accuracy = _by_the_judge(board.set)
+    pairs = value_pairs(board.rows(), accuracy, LABEL)
     if not pairs:
         yield Note("None of your labels is for a graded answer of this set.", warning=True)
         return
@@ -135,11 +141,11 @@ def _against_labels(board: Board) -> Iterator[Block]:
     rows = [
         [
             Cell(provider or "All"),
-            board.cell(ACCURACY, provider),
-            estimate_cell(corrected_accuracy(board, provider), ACCURACY),
+            board.cell(accuracy, provider),
+            estimate_cell(corrected_accuracy(board, provider), accuracy),
             count_cell(
-                len(value_pairs(board.rows(provider), ACCURACY, LABEL)),
-                board.link(provider, has=[ACCURACY.name, LABEL.name]),
+                len(value_pairs(board.rows(provider), accuracy, LABEL)),
+                board.link(provider, has=[accuracy.name, LABEL.name]),
             ),
         ]
         for provider in board.with_all(board.order)
@@ -153,12 +159,13 @@ def _against_labels(board: Board) -> Iterator[Block]:
 
 
 def _disagreements(board: Board) -> Iterator[Table]:
-    disputed = [row for row in board.rows() if {row.values[ACCURACY.name], row.values[LABEL.name]} == {0, 1}]
+    accuracy = _by_the_judge(board.set)
+    disputed = [row for row in board.rows() if {row.values[accuracy.name], row.values[LABEL.name]} == {0, 1}]
     rows = [
         [
             Cell(row.key.question, link=board.link(row.key.provider, question=row.key.question)),
             Cell(row.key.provider),
-            Cell("false pass" if row.values[ACCURACY.name] else "false fail"),
+            Cell("false pass" if row.values[accuracy.name] else "false fail"),
         ]
         for row in disputed[:MOST_LISTED]
     ]

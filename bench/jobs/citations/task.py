@@ -106,4 +106,5 @@ TASK = JudgeTask(
     most_calls=_most_calls,
     fetches_pages=True,
     sees_sources=True,
+    labelled_with="review",
 )

@@ -155,7 +155,7 @@ class Redactor:
             self._name,
             tuple(self._question(question, versioned) for question in old.questions),
             instruction=old.instruction and self._version(old.instruction),
-            about=authorship.without_names(old.about) if self._anonymous else old.about,
+            about=authorship.anonymous(old.about) if self._anonymous else old.about,
             rubric=old.rubric,
             metrics=old.metrics,
         )

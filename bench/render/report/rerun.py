@@ -175,7 +175,8 @@ def _judges(gradings: Mapping[str, Grading]) -> tuple[set[str], set[str]]:
 def _task_names(context: Context) -> Iterable[str]:
     """Those that must be asked for. A group's name stands for its tasks, where the set has all of them."""
     asked = context.plan.current_gradings.keys()
-    incomplete = {group for name, task in context.tasks.items() if name not in asked for group in task.groups}
+    lacking = (task for name, task in context.tasks.items() if name not in asked)
+    incomplete = {name for task in lacking for name in (task.name, *task.groups)}
     tasks = (task for name, task in context.tasks.items() if name in asked and not (task.keyless or task.as_option))
     known = (next((each for each in task.groups if each not in incomplete), task.name) for task in tasks)
     return dict.fromkeys([*known, *(name for name in asked if name not in context.tasks)])

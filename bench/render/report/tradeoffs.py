@@ -32,7 +32,7 @@ def _trade_off(board: Board, headline: Headline, price: Metric) -> Iterator[Trad
     ]
     if len(priced) < 2 or not any(paid for _, paid in priced):
         return
-    ranked = [(point.value, -paid) for point, paid in priced if board.can_rank(point.label)]
+    ranked = [(point.value, -paid) for point, paid in priced if board.can_rank(point.label, headline)]
 
     def unbeaten(own: tuple[float, float]) -> bool:
         return own in ranked and not any(other != own and other[0] >= own[0] and other[1] >= own[1] for other in ranked)
