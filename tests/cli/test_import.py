@@ -129,7 +129,13 @@ def test_a_folder_holds_one_period(user):
 
 @pytest.mark.parametrize("wrap", [lambda source: source, lambda source: ["https://b.example/", source]])
 def test_sources_may_be_objects(user, wrap):
-    source = {"url": "https://acme.example/p", "title": "Acme, at home", "text": "Prices.", "cited": False}
+    source = {
+        "url": "https://acme.example/p",
+        "title": "Acme, at home",
+        "text": "Prices.",
+        "cited": False,
+        "published": "",
+    }
     row = {"question": "Best?", "provider": "app", "answer": "Acme."}
     user.write("a.jsonl", json.dumps({**row, "sources": wrap(source)}))
     user("import a.jsonl --out r")

@@ -12,9 +12,10 @@ import pytest
 from tests.support import world
 from tests.support.server import eventually, in_turn
 
-pytestmark = pytest.mark.heavy
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send a signal to one process")
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.skipif(os.name == "nt", reason="Windows cannot send a signal to one process"),
+]
 
 RUN = "run towns.csv --providers tavily_basic --out r"
 

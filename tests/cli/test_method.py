@@ -25,12 +25,13 @@ from tests.support import world
 from tests.support.server import example
 from tests.support.user import key_of
 
+pytestmark = pytest.mark.heavy
+
 BASIC = "--providers tavily_basic --reader extract --judge rules"
 TEMPLATE = "As Zorblat would: does {predicted_answer} say {target}? Reply A or B."
 PLUGIN = """
 import askbench
 
-pytestmark = pytest.mark.heavy
 TASK = askbench.JudgeTask(name="named", prompt="Any Zorblat in <x>{answer}</x>?", parse=lambda said: 1)
 """
 RIVALS = """

@@ -43,7 +43,13 @@ def test_an_answer_is_stored_with_all_that_is_known_of_it(user, tavily, openai):
             "repeat": 1,
             "answer": "The code of town 0 is K0.",
             "sources": [
-                {"url": "https://site0.example/", "title": "Page 0", "text": "The code of town 0 is K0.", "cited": True}
+                {
+                    "url": "https://site0.example/",
+                    "title": "Page 0",
+                    "text": "The code of town 0 is K0.",
+                    "cited": True,
+                    "published": "",
+                }
             ],
             "searched": True,
             "reported_latency_ms": 250,

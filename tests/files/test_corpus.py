@@ -78,11 +78,11 @@ def test_a_bad_line_is_named_with_its_cause_and_the_fix(tmp_path, line, cause):
         ("nowhere", "does not exist"),
         ("c.jsonl", "no text"),
         (".", "no text"),
-        ("a.pdf", "not a kind of file"),
+        ("a.docx", "not a kind of file"),
     ],
 )
 def test_a_corpus_with_nothing_to_search_is_refused(tmp_path, name, cause):
-    write(tmp_path, {"c.jsonl": "\n", "a.pdf": "%PDF"})
+    write(tmp_path, {"c.jsonl": "\n", "a.docx": "%PDF"})
     with pytest.raises(UserError, match=f"{cause}.*--corpus"):
         read_corpus(tmp_path / name)
 

@@ -26,7 +26,13 @@ def test_every_preset_sends_what_the_sdk_sends_and_gives_pages_but_no_images(use
     ours, theirs = ((seen.method, seen.path, seen.headers["authorization"], seen.body) for seen in linkup.seen)
     assert ours == theirs
     assert [source["url"] for source in answer["sources"]] == PAGES
-    assert answer["sources"][0] == {"url": PAGES[0], "title": "Marlow Point lighthouse", "text": OPENED, "cited": True}
+    assert answer["sources"][0] == {
+        "url": PAGES[0],
+        "title": "Marlow Point lighthouse",
+        "text": OPENED,
+        "cited": True,
+        "published": "",
+    }
     assert OPENED in answer["answer"] and answer["cost_usd"] == cost
 
 

@@ -79,8 +79,12 @@ def test_an_answer_keeps_its_citations_in_order_and_apart_from_what_was_only_ret
     user.vendor("you", reply)
     answer = ask(user, "you_answer")
     assert answer["answer"] == f"{OPENED} [[1]]."
-    cited = {"url": HISTORY, "title": "Marlow Point lighthouse", "text": f"{OPENED}.", "cited": True}
-    assert answer["sources"] == [cited, cited, {"url": COAST, "title": "Lights", "text": LIT, "cited": False}]
+    cited = {"url": HISTORY, "title": "Marlow Point lighthouse", "text": f"{OPENED}.", "cited": True, "published": ""}
+    assert answer["sources"] == [
+        cited,
+        cited,
+        {"url": COAST, "title": "Lights", "text": LIT, "cited": False, "published": ""},
+    ]
 
 
 def test_the_agents_give_their_reports_and_sources(user, you):
