@@ -112,6 +112,11 @@ def _why_short(drafter: Drafter) -> str:
         return f"{drafter.stopped_by} Raise it: what was paid for is cached for a week."
     if drafter.stopped_by:
         return f"{drafter.stopped_by} Mend that, or try another model: what was paid for is cached for a week."
-    if drafter.dropped[Dropped.KNOWN] * 2 > drafter.dropped.total() - drafter.dropped[Dropped.REPEAT]:
-        return "The reader knows these documents already. Give newer ones, as with --since, or add --keep-known."
+    match drafter.dropped.most_common(1):
+        case [(Dropped.KNOWN, _)]:
+            return "The reader knows these documents already. Give newer ones, or add --keep-known."
+        case [(Dropped.REPEAT, _)]:
+            return "The documents ran out of new facts, and the writer began to repeat itself. Give more documents."
+        case [] if drafter.failures:
+            return "The writer's replies could not be read. Try another --writer."
     return "Asking again gave no more that pass the filters. Give more documents, or try another --writer."

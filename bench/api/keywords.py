@@ -53,7 +53,7 @@ class LoadKeywords(HidingKeywords, total=False):
     corrected: bool
     standing: str
     by: Texts
-    labels: AnyPath | None
+    labels: AnyPath | Sequence[AnyPath] | None
 
 
 class PageKeywords(LoadKeywords, total=False):

@@ -304,6 +304,10 @@ class ImportOptions(Hiding, OpeningOptions):
     provider_column: str = option("", text, "NAME", "the column of a table that says who answered")
 
 
+def _files(value: Any) -> tuple[Path, ...]:
+    return tuple(map(one_path, values.several(value)))
+
+
 @dataclass(frozen=True, kw_only=True)
 class LoadOptions(Hiding, OpeningOptions):
     heading = "scoring"
@@ -318,7 +322,9 @@ class LoadOptions(Hiding, OpeningOptions):
         "break results down by this column of the question file; may be given again",
         takes="again",
     )
-    labels: Path | None = option(None, one_path, "FILE", "your labels of a sample from `audit`")
+    labels: tuple[Path, ...] = option(
+        (), _files, "FILE", "your labels of a sample from `audit`; may be given again", takes="again"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,7 +45,9 @@ def with_requirements(run: Run, session: Session, options: GradeOptions, catalog
         found[f"model:{model}"] = Requirement(with_config if _server(model, own) else {})
     for grading in (grading for plan in session.run.sets for grading in plan.current_gradings.values()):
         if grading.metric in session.tasks:
-            found[f"task:{grading.metric}"] = Requirement(python=is_registered(JudgeTask, grading.metric))
+            is_private = options.allow_private and session.tasks[grading.metric].fetches_pages
+            needed = {"allow_private": ""} if is_private else {}
+            found[f"task:{grading.metric}"] = Requirement(needed, python=is_registered(JudgeTask, grading.metric))
         if grading.judge.startswith(BERTSCORE):
             name = grading.judge.removeprefix(BERTSCORE)
             if "@" not in name:

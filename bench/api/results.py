@@ -82,8 +82,11 @@ class Results(Shown):
         runs = [each.run for each in stored]
         check_columns(options.by, [plan.set for run in runs for plan in run.sets])
         self._tasks = tasks_for(self._registry.jobs, (plan for run in runs for plan in run.sets))
-        self._task_labels = (options.labels and audits.read_labels(options.labels, self._tasks)) or {}
-        self._labels = audit.read_labels(options.labels) if options.labels and not self._task_labels else {}
+        self._labels, self._task_labels = dict[str, float](), dict[str, dict[str, str | float]]()
+        for path in options.labels:
+            for task, labels in (of_tasks := audits.read_labels(path, self._tasks) or {}).items():
+                self._task_labels.setdefault(task, {}).update(labels)
+            self._labels |= {} if of_tasks else audit.read_labels(path)
         settings: dict[str, Any] = {"labels": self._labels, audits.OPTION: self._task_labels, "by": options.by}
         settings |= {"weights": load_weights(options.weights)} if options.weights else {}
         shown = joined(with_judge(runs, options.judge) if options.judge else runs, options.set)
@@ -314,11 +317,11 @@ class Results(Shown):
         given = len(self._labels) + sum(map(len, self._task_labels.values()))
         if not given:
             return
-        used = sum(Board(each, "").estimate(one).answers for each in self._sets for one in each.metrics if one.audits)
+        boards = [Board(each.in_period(period), "") for each in self._sets for period in each.all_periods]
+        used = sum(board.estimate(metric).answers for board in boards for metric in board.set.metrics if metric.audits)
         if not used:
-            raise UserError(
-                f"No id in {self._options.labels} is of these answers. Give the run that `askbench audit` sampled."
-            )
+            files = " or ".join(map(str, self._options.labels))
+            raise UserError(f"No id in {files} is of these answers. Give the run that `askbench audit` sampled.")
         if used < given:
             warn(f"{given - used:,} of the labels are not of these answers, and are left out.")
 

@@ -57,12 +57,27 @@ def _stamp(file: Path) -> tuple[Path, int, int]:
     return file, status.st_size, status.st_mtime_ns
 
 
+def other_files(folder: Path) -> list[Path]:
+    """The files of a folder that are not read, because of their kind."""
+    return [file for file in _files_in(folder) if file.suffix.lower() not in SUFFIXES]
+
+
+def dates_in(path: Path) -> dict[str, object]:
+    """What each record of a JSONL corpus, which has been read without fault, gives as its date."""
+    rows = (json.loads(line) for line in read_text(path).split("\n") if line.strip())
+    return {_storable(row["url"]): row.get("published") or row.get("date") for row in rows}
+
+
 def _pages_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> list[Path]:
+    return [file for file in _files_in(folder, on_error) if file.suffix.lower() in SUFFIXES]
+
+
+def _files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> list[Path]:
     pages: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if not name.startswith(".")]
         pages += (Path(parent, name) for name in names if not name.startswith("."))
-    return sorted((page for page in pages if page.suffix.lower() in SUFFIXES), key=Path.as_posix)
+    return sorted(pages, key=Path.as_posix)
 
 
 def _read_folder(folder: Path) -> Iterator[Document]:

@@ -51,12 +51,13 @@ def sample(sets: Sequence[ScoredSet], task: JudgeTask, size: int, seed: int) -> 
     drawn: dict[tuple[int, str], Row] = {}
     for at, scored in enumerate(sets):
         rows = (row for standing in scored.standings.values() for row in standing.rows)
-        for row in sorted(rows, key=lambda row: digest([seed, row.key])):
+        for row in sorted(rows, key=lambda row: digest([seed, task.name, row.key])):
             if task.name in row.facts.get(JUDGED.name, ()):
                 drawn.setdefault((at, row.key.question), row)
     lines = []
-    for at, question in sorted(drawn, key=lambda place: digest([seed, "audit", place]))[:size]:
-        answer, remarks, *_ = sets[at].evidence(drawn[at, question])
+    for at, question in sorted(drawn, key=lambda place: digest([seed, task.name, place]))[:size]:
+        evidence = sets[at].evidence(drawn[at, question])
+        answer, remarks = evidence.answer, evidence.findings_of(task.name)
         about = sets[at].plan.current_gradings[task.name].about
         what = _instruction(task, about)
         if task.label_kind == "review":

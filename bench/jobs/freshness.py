@@ -36,7 +36,7 @@ AGE = Metric(
     "source_age_days",
     "Source age (days)",
     "The median age of an answer's dated sources on the day it was asked, and the median of that over answers.",
-    "number",
+    "count",
     MEDIAN,
     _age,
     higher_is_better=None,

@@ -137,6 +137,7 @@ RELEVANCE = Metric(
     "rate",
     MEAN,
     _relevance,
+    in_brief=True,
     needs="sources",
     task=TASK.name,
 )

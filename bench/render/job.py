@@ -13,6 +13,7 @@ from bench.render.rows import Row
 from bench.tasks import JudgeTask
 
 if TYPE_CHECKING:
+    from bench.render.periods import Measurement
     from bench.render.report.board import Board
     from bench.render.results import Estimate
 
@@ -78,6 +79,8 @@ class Job:
     source_kinds: Callable[[Case], Sequence[str]] | None = None  # Where it knows more than the usual kinds of site.
     # It is also given the panels that set the markets side by side.
     for_a_client: Callable[["Board", "Scoring", Sequence[Panel]], Iterable[Panel]] | None = None
+    # What makes a later measurement unlike an earlier one, each with the task that it concerns.
+    changes: Callable[["Board", "Measurement", "Measurement"], Mapping[str, str]] = lambda board, old, new: {}
     plan_notes: Callable[[SetPlan], Iterable[str]] = lambda plan: ()  # What to know before spending.
 
 

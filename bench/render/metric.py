@@ -121,6 +121,11 @@ class Case(Memo):
         context = replace(self.context, plan=self.context.plan.judged_by(judge))
         return Case(self.answer, self.question, context, self.period, self.find_verdict, self.page)
 
+    def graded_only_for(self, task: str) -> "Case":
+        plan = replace(self.context.plan, gradings=(self.context.plan.current_gradings[task],))
+        context = replace(self.context, plan=plan)
+        return Case(self.answer, self.question, context, self.period, self.find_verdict, self.page)
+
     def with_correction(self, counts: bool) -> "Case":
         """Give the case with the user's correction counted or not, whatever the command asked for."""
         if self.correction is None:
@@ -178,6 +183,7 @@ class Metric:
     per: Callable[[Case], Value] | None = None  # With this, it is a ratio: the sum of `score` over the sum of this.
 
     optional: bool = False  # It is shown only where its job's sections find it worth showing.
+    in_brief: bool = False  # A terminal shows it, even where it is not the lead.
     sparse: bool = False  # Few answers have one, so it is shown with their number.
     words: tuple[str, str] = ("", "")  # For a no and for a yes, where answers can be filtered by them.
     rival: str = ""  # The competitor that it is about, where it is not about the set's own brand.

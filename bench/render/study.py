@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
     remarks: Sequence[Remark]
     find_mentions: FindSpans = lambda text: ()
     source_kinds: Callable[[], Sequence[str]] = tuple  # The kind of each of its sources.
+    findings_of: Callable[[str], Sequence[Remark]] = lambda task: ()  # The remarks that rest on one judge task.
 
 
 @dataclass(frozen=True)
@@ -270,13 +271,18 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
         remarks = [remark for job in jobs for remark in job.remarks(case)]
         find_mentions = next((job.highlights(case) for job in jobs if job.highlights), lambda text: ())
         kinds = next((job.source_kinds for job in jobs if job.source_kinds), _usual_kinds)
-        return Evidence(case.answer, remarks, find_mentions, partial(kinds, case))
+        return Evidence(case.answer, remarks, find_mentions, partial(kinds, case), partial(_findings, jobs, case))
 
     scored = ScoredSet(name, latest.plan, scorer.scorings, latest.options, periods, measured, scorer.spend, evidence)
     rows = [row for standing in scored.standings.values() for row in standing.rows if not row.failed]
     for survey in (survey for job in jobs for survey in job.surveys):
         _add_surveyed(survey, latest, rows, lambda row: folders[row.at.folder].case_at(row.at.offset).answer)
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))
+
+
+def _findings(jobs: Sequence[Job], case: Case, task: str) -> list[Remark]:
+    alone = case.graded_only_for(task)
+    return [remark for job in jobs if any(each.name == task for each in job.tasks) for remark in job.remarks(alone)]
 
 
 def _usual_kinds(case: Case) -> list[str]:

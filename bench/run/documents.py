@@ -14,6 +14,7 @@ from bench.files.corpus import Document
 from bench.run import website
 from bench.run.listings import Entry, Listing, parse_date, parse_listing
 from bench.run.pages import Download, Fetcher
+from bench.text.dates import iso_date
 from bench.text.links import page_of
 from bench.text.sampling import spread
 
@@ -50,9 +51,16 @@ def from_files(path: Path, since: float | None) -> Gathered:
     except UserError as error:
         raise UserError(str(error).replace(corpus.WHAT_TO_GIVE, WHAT_TO_GIVE)) from None
     found, is_folder = Gathered(since), path.is_dir()
-    for document in documents:
-        if since is None or found.admits((path / document.url if is_folder else path).stat().st_mtime):
-            found.documents.append(document)
+    records = corpus.dates_in(path) if since and not is_folder and path.suffix.lower() in corpus.JSONL else None
+
+    def date_of(document: Document) -> float | None:
+        if records is not None:
+            return parse_date(iso_date(records[document.url]))
+        return (path / document.url if is_folder else path).stat().st_mtime
+
+    found.documents += (each for each in documents if since is None or found.admits(date_of(each)))
+    for file in corpus.other_files(path) if is_folder else ():
+        found.left_out[f"of the kind {file.suffix.lower()}" if file.suffix else "of no known kind"] += 1
     return found
 
 

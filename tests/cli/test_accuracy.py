@@ -185,4 +185,4 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(user):
     user.write("t.csv", "Frage;Lösung\nWhere is town 1?;K1\nWhere is town 2?;\n")
     assert "--text-column" in user("check t.csv", code=2).err
     out = user("check t.csv --text-column Frage --answer-column Lösung").out
-    assert "2 questions" in out and "1 question will be asked but not graded" in out
+    assert "2 questions" in out and "1 question will get no accuracy score" in out

@@ -180,3 +180,18 @@ def test_sites_sitemaps_and_feeds(user):
         done = user(f"init accuracy {at} --count 2 --keep-known --from {site.url}{source}")
         assert sorted(row["urls"] for row in rows(user, f"{at}/questions.csv")) == [f"{site.url}/{n}" for n in expected]
         assert at or "1 older than --since; 1 with no date" in done.err
+
+
+def test_records_have_their_own_dates_and_a_writer_may_give_a_bare_list(user):
+    dates = [f"{datetime.now(UTC):%Y-%m-%d}", "2020-01-01", None]
+    records = ({"url": f"u{n}", "text": facts(n), "published": date} for n, date in enumerate(dates))
+    user.write("export.jsonl", "\n".join(map(json.dumps, records)))
+    user.vendor(
+        "openai", world.completion(json.dumps([{"question": world.question(0), "answer": "K0", "quote": facts(0)}]))
+    )
+    result = user("init accuracy --from export.jsonl --since 7d --count 2 --keep-known")
+    assert "Left out: 1 older than --since; 1 with no date" in result.err and "ran out of new facts" in result.err
+    assert [row["answer"] for row in rows(user)] == ["K0"]
+    user.write("docs/a.md", facts(0))
+    user.write("docs/b.docx", "")
+    assert "1 of the kind .docx" in user("init accuracy other --from docs --count 1 --keep-known").err

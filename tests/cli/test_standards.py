@@ -101,3 +101,44 @@ def test_results_are_broken_down_by_any_column(user):
     assert {part: summary.value(slice=part) for part in expected} == expected
     assert "| very: hard (2 questions) | 50%" in user("report r --by Level").out
     assert "Level" in user("report r --by levle", code=2).err
+
+
+def test_a_rubric_that_is_often_ungraded_says_so_and_gives_no_rank(user, tavily):
+    user.towns(10)
+    judge(user, lambda n: True if n < 6 else "Nobody knows")
+    user(RUN, "--out", "r", *DIRECT)
+    assert "n = 6; 4 ungraded" in user.read("r/report.md")
+    user.write("logs.txt", "\n".join(map(world.question, range(10))))
+    result = user("run logs.txt --providers tavily_basic tavily_advanced --reader extract --out logs", *DIRECT)
+    assert "Not ranked, with under 80% graded" in " ".join(result.out.split())
+
+
+@pytest.mark.heavy
+def test_labels_of_several_files_outlive_their_week_and_a_reworded_rubric_is_not_compared(user, tavily):
+    user.towns(12)
+    judge(user, lambda n: True)
+    user(RUN, "--out", "a", "--period", "2026-01-01", *DIRECT)
+    for name, task in ("one.csv", "correctness"), ("two.csv", "rubric_direct"):
+        user(f"audit a --task {task} --sample 4 --out {name}")
+        user.write(name, user.read(name).replace(",\n", ",yes\n"))
+    judge(user, lambda n: False)
+    user(RUN, "--out", "b", "--period", "2026-01-08", "--fresh", "--rubric", "direct=It hedges.")
+    report = user("report a b --labels one.csv --labels two.csv").out
+    for task in "correctness", "rubric_direct":
+        assert re.search(f"For {task}, the judge agrees with 100% .* of your 4 labels of 2026-01-01", report)
+    assert "−100" not in report and "unchecked" not in report
+    assert "changed" not in report.partition("Accuracy over time")[2].partition("\n#")[0]
+    assert "rubric direct in its old words" in user("compare a b").err
+
+
+@pytest.mark.heavy
+def test_a_fall_that_only_corrections_caused_is_marked(user, tavily):
+    user.towns(20)
+    tavily.reply = world.wrong
+    for out, period in ("a", "2026-01-01"), ("b", "2026-01-08"):
+        user(RUN, "--out", out, "--period", period, "--fresh")
+    user.write("c.csv", "question_id,provider,label\n" + "".join(f"q{n},tavily_basic,correct\n" for n in range(15)))
+    user("correct a c.csv")
+    report = user("report a b --corrected").out
+    assert "setup changed" in report and "you changed 0 verdicts, and 15 in the period before" in report
+    assert "setup changed" not in user("report a b").out

@@ -30,5 +30,6 @@ def test_it_writes_from_a_document(user):
         assert "llama:smol" in user.read("questions.csv")
     else:
         assert any(
-            why in done.err for why in ("ran out of tokens", "holds no questions", "gave no more", "knows these")
+            why in done.err
+            for why in ("ran out of tokens", "holds no questions", "gave no more", "knows these", "new facts")
         )

@@ -22,7 +22,8 @@ def columns_named(names: Iterable[str], questions: QuestionSet) -> dict[str, Cal
 
 
 def check_columns(names: Iterable[str], sets: Sequence[QuestionSet]) -> None:
-    known = {"group", *(column for each in sets for question in each.questions for column in question.extra)}
+    questions = [question for each in sets for question in each.questions]
+    known = {column for each in questions for column in (*each.extra, *(["group"] if each.group else []))}
     for name in names:
         if name.strip().casefold() != "group" and not any(columns_named([name], each) for each in sets):
             raise unknown("column for --by", name, known)

@@ -47,7 +47,7 @@ def _metrics(context: Context) -> Iterator[Metric]:
 
 def _unreferenced(plan: SetPlan) -> Iterator[str]:
     if plan.set.has_references and (count := sum(not question.references for question in plan.set.questions)):
-        yield f"With no reference, {counted(count, 'question')} will be asked but not graded.{_relevance_offer(plan)}"
+        yield f"With no reference, {counted(count, 'question')} will get no accuracy score.{_relevance_offer(plan)}"
 
 
 def _relevance_offer(plan: SetPlan) -> str:
@@ -92,6 +92,7 @@ JOB = Job(
     headlines=_headlines,
     facts=(Fact("grade", grade_word, "label", GRADES), corrections.FACT),
     remarks=remarks,
+    changes=corrections.changes,
     derived=audit.derived,
     plan_notes=_unreferenced,
     sections=(

@@ -17,6 +17,7 @@ from bench.records import (
 )
 from bench.render.job import Scoring
 from bench.render.metric import RATE, Case, Metric
+from bench.render.report import judges
 from bench.render.report.board import Board, estimate_cell
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import PROVIDER, Block, Cell, Column, Finding, Note, Panel, Table
@@ -183,4 +184,6 @@ def derived(board: Board, provider: str | None) -> dict[str, Estimate]:
 
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if LABEL in scoring.metrics:
-        yield Panel("The judge against your labels", list(_against_labels(board)))
+        own = judges.labelled(board, AGREEMENT) or board
+        when = [] if own is board else [Note(f"These labels and scores are those of {own.period}.")]
+        yield Panel("The judge against your labels", [*_against_labels(own), *when])

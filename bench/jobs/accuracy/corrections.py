@@ -8,8 +8,10 @@ from bench.errors import warn
 from bench.files.runs.stored import StoredRun
 from bench.jobs.accuracy.metrics import ACCURACY, LAPSED, judged, users_grade
 from bench.jobs.judge_check import as_corrected, as_judged
+from bench.records import CORRECTNESS
 from bench.render.job import Scoring
 from bench.render.metric import Case, Context, Fact, Headline, Metric
+from bench.render.periods import Measurement
 from bench.render.report.board import Board
 from bench.render.report.leaderboard import count_cell, provider_cell
 from bench.render.report.model import PROVIDER, Block, Column, Finding, Note, Panel, Table
@@ -79,6 +81,16 @@ def in_leaderboard(board: Board, scoring: Scoring, headline: Headline) -> tuple[
     return beside, [Note(said)] if beside else []
 
 
+def changes(board: Board, old: Measurement, new: Measurement) -> dict[str, str]:
+    """With --corrected, a score can move only because one period was corrected more than the other."""
+    before, after = (
+        sum(not {RAISED, LOWERED}.isdisjoint(row.facts.get(FACT.name, ())) for row in each.rows) for each in (old, new)
+    )
+    if not (board.set.options.get("corrected") and (before or after)):
+        return {}
+    return {f"you changed {counted(after, 'verdict')}, and {before:,} in the period before": CORRECTNESS}
+
+
 def one_sided(counts: Mapping[str, Counter[str]]) -> str:
     """Give a warning if the changes all go one way, or if one provider of several has all the gains or losses."""
     raised, lowered = ([name for name, own in counts.items() if own[way]] for way in (RAISED, LOWERED))
@@ -92,7 +104,7 @@ def one_sided(counts: Mapping[str, Counter[str]]) -> str:
         how = f"is to the answers of {raised[0]}"
     else:
         return ""
-    return f"The corrections are one-sided: every change {how}. Check all providers alike, as `askbench audit` does."
+    return f"The corrections are one-sided: every change {how}. Check all providers alike, or label a random sample."
 
 
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
@@ -102,7 +114,11 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     total = sum(counts.values(), Counter[str]())
     measured = (each for own in board.set.measurements.values() for each in own)
     elsewhere = sum(FACT.name in row.facts for each in measured for row in each.rows) - total.total()
-    if not (total or elsewhere):
+    in_others = [Note(f"Other periods have {counted(elsewhere, 'correction')}.")] if elsewhere else []
+    if not total:
+        yield Panel(
+            "Your corrections", [Note("No verdict of this period is corrected."), *in_others] if elsewhere else []
+        )
         return
     changed = counted(total[RAISED] + total[LOWERED], "verdict")
     blocks: list[Block] = [Finding(f"You changed {changed}, and confirmed {total[CONFIRMED]:,}.")]
@@ -117,6 +133,4 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     blocks.append(Table("Your verdicts against the judge's. They are no random sample.", columns, rows))
     if total[LAPSED]:
         blocks.append(Note(f"{counted(total[LAPSED], 'correction')} lapsed, because the answer has changed."))
-    if elsewhere:
-        blocks.append(Note(f"Other periods have {counted(elsewhere, 'correction')}."))
-    yield Panel("Your corrections", blocks)
+    yield Panel("Your corrections", [*blocks, *in_others])

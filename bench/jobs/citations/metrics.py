@@ -100,6 +100,7 @@ CLAIMS_SUPPORTED = Metric(
     "rate",
     MEAN,
     lambda case: _supported_share(_outcomes(case)),
+    in_brief=True,
     task=TASK.name,
 )
 PRECISION = Metric(
@@ -129,7 +130,12 @@ def remarks(case: Case) -> list[Remark]:
     """Claims and pages stay out of the label, which is the one part that an anonymised report keeps."""
     if case.context.asks(TASK) and (verdict := case.verdicts.get(TASK.name)) and verdict.error:
         return [Remark("citations ungraded", "warning", verdict.error.message)]
-    return [Remark(each.outcome, TONES[each.outcome], each.text, _evidence(each)) for each in case.once(_claims)]
+    claims = case.once(_claims)
+    found = [Remark(each.outcome, TONES[each.outcome], each.text, _evidence(each)) for each in claims]
+    causes = [one.evidence for each in claims for one in each.citations if one.outcome == UNREADABLE]
+    if causes and all(each.outcome in UNKNOWN for each in claims):
+        found.insert(0, Remark("support unknown", "warning", f"its pages could not be read ({causes[0]})"))
+    return found
 
 
 def _evidence(claim: Claim) -> list[str]:

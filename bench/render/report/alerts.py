@@ -35,5 +35,5 @@ def alerts(board: Board) -> Iterator[Alert]:
                     f"{reading.period} ({gap(moved.difference or 0, unit, count)}, {ends}, on "
                     f"{counted(count, 'question')}). The change is confirmed"
                 )
-                also = f", but {listed(changes)}" if (changes := timeline.changes_at(reading)) else ""
+                also = f", but {listed(changes)}" if (changes := timeline.changes_at(reading, headline)) else ""
                 yield Alert(scored.name, who, reading.period, "change", f"{text}{also}.")

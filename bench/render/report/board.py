@@ -179,10 +179,9 @@ class Board(Memo):
 
     def is_too_little_checked(self, provider: str, headline: Headline) -> bool:
         """Nothing of an answer that the judge failed on has been checked."""
-        if headline.checked is None:
-            return False
-        found = self.estimate(headline.checked, provider, headline.slice)
-        return (found.value or 0) * found.answers < LEAST_CHECKED * (found.answers + found.ungraded) - 1e-9
+        found = self.estimate(headline.checked or headline.metric, provider, headline.slice)
+        checked = (found.value or 0) * found.answers if headline.checked else found.answers
+        return checked < LEAST_CHECKED * (found.answers + found.ungraded) - 1e-9
 
     def fails_too_often(self, provider: str) -> bool:
         found = self.estimate(ERROR_RATE, provider)

@@ -76,6 +76,9 @@ def _about_sample(board: Board, headline: Headline) -> Iterator[str]:
     if found.ungraded:
         text = f"{counted(found.ungraded, 'answer')} could not be graded, and no score counts them."
         yield f"{text} Running or grading again adds what is missing."
+    for metric in dict.fromkeys(each.metric for each in board.set.headlines if each.is_beside):
+        if (ungraded := board.estimate(metric).ungraded) and ungraded != found.ungraded:
+            yield f"{metric.label} leaves out {counted(ungraded, 'answer')} that could not be graded."
     if 0 < found.questions <= FEW_QUESTIONS and len(board.providers) > 1:
         yield f"With only {counted(found.questions, 'question')}, a comparison will miss nearly any real gap."
 

@@ -108,6 +108,9 @@ def changes(
                 found += [_change(before, after, names, each) for each in _scores(before, after, metrics)]
         lost = (each.metric for each in before.set.headlines if not metrics and not _metric(after, each.metric.name))
         gone += [Gone(before.set.name, score=in_prose(metric.label)) for metric in lost]
+        own = (each.metric for each in before.set.headlines if each.metric.in_users_words and not metrics)
+        reworded = (each for each in own if _metric(after, each.name) and not _both_have(before, after, each))
+        gone += [Gone(before.set.name, score=f"{in_prose(metric.label)} in its old words") for metric in reworded]
     compared = {name for each in found for name in (each.pair.a, each.pair.b)}
     gone += [
         Gone(each.name, name, is_required=name in providers and name not in compared)
@@ -205,7 +208,8 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
     missing = {(row.key.question, row.values[metric.name]) for side in rows for row in side}
     inapplicable = {question for question, why in missing if why is Missing.NOT_APPLICABLE}
     if not is_shared:
-        shortfall = "the two runs do not both have this score"
+        is_redefined = _metric(before, metric.name) and _metric(after, metric.name)
+        shortfall = f"the two runs {'define this score differently' if is_redefined else 'do not both have this score'}"
     elif len(fresh[1]) < len(rows[1]):
         shortfall = "its answers are replays of the same calls (use --fresh)"
     elif any(why is Missing.UNKNOWN for _, why in missing):

@@ -268,7 +268,7 @@ class Redactor:
         )
 
     def _evidence(self, row: Row) -> Evidence:
-        answer, remarks, _, source_kinds = self._scored.evidence(row)
+        answer, remarks, _, source_kinds, _ = self._scored.evidence(row)
         links = [(parse_link(source.url), source.cited) for source in answer.sources if not self._protected]
         kept = Answer(
             set=row.key.set,

@@ -81,7 +81,7 @@ def _answers(
     board: Board, rows: Sequence[Row], first: int, outcomes: Callable[[Row], Sequence[str]]
 ) -> Iterator[ShownAnswer]:
     for number, row in enumerate(rows, first):
-        answer, remarks, find_mentions, _ = board.set.evidence(row)
+        answer, remarks, find_mentions, _, _ = board.set.evidence(row)
         yield ShownAnswer(
             number=number,
             provider=row.key.provider,

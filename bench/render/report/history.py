@@ -54,7 +54,9 @@ def trend(board: Board, who: Who, headline: Headline, *, as_standing: bool = Fal
         points[-1:] = estimate_points(
             {points[-1].label: board.estimate(headline.metric, None, headline.slice)}, headline.metric
         )
-    return Trend(who or ALL, points, [each.period for each in line if each.lacks or timeline.changes_at(each)])
+    return Trend(
+        who or ALL, points, [each.period for each in line if each.lacks or timeline.changes_at(each, headline)]
+    )
 
 
 def spark(board: Board, who: Who, headline: Headline) -> list[float | None]:
@@ -122,7 +124,7 @@ def _score_cell(board: Board, who: Who, period: str, headline: Headline) -> Cell
     if all(each is board.standings[name] for name, each in reading.measured.items()):  # Only those are on the site.
         cell = board.linked(cell, headline.metric, list(reading.measured), headline.slice)
     marks = [f"without {listed(reading.lacks)}"] if reading.lacks else []
-    marks += ["changed"] if timeline.changes_at(reading) else []
+    marks += ["changed"] if timeline.changes_at(reading, headline) else []
     return replace(cell, detail="; ".join([cell.detail, *marks]), metric="")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from bench.render.metric import Metric
 from bench.render.report.board import Board
@@ -9,9 +10,17 @@ from bench.render.report.model import Note, Panel, Table, cells_in
 from bench.render.report.wording import counted, listed
 
 
+def labelled(board: Board, metric: Metric) -> Board | None:
+    """Give the standings if the user has labelled any of them, and else the newest period that has labels."""
+    boards = chain([board], map(board.in_period, reversed(board.set.all_periods)))
+    return next((each for each in boards if each.estimate(metric).answers), None)
+
+
 def agreement(board: Board, metric: Metric) -> Note:
-    cell, labels = board.cell(metric), counted(board.estimate(metric).answers, "label")
-    return Note(f"For {metric.audits}, the judge agrees with {cell.text} ({cell.detail}) of your {labels}.")
+    own = labelled(board, metric) or board
+    cell, labels = own.cell(metric), counted(own.estimate(metric).answers, "label")
+    when = "" if own is board else f" of {own.period}"
+    return Note(f"For {metric.audits}, the judge agrees with {cell.text} ({cell.detail}) of your {labels}{when}.")
 
 
 def with_agreement(board: Board, panels: Sequence[Panel]) -> list[Panel]:
@@ -33,9 +42,9 @@ def blocks(board: Board) -> Iterator[Note]:
     yield from (agreement(board, metric) for metric in checked)
     by_a_model = [name for name, grading in board.set.plan.current_gradings.items() if grading.prompt]
     if unchecked := [name for name in by_a_model if all(name != metric.audits for metric in checked)]:
-        how = "`askbench audit RUN --task NAME` draws a sample for you to label."
+        how = "To draw a sample to label: askbench audit RUN --task NAME"
         yield Note(f"The judge is unchecked for {listed(unchecked, len(unchecked))}: nobody's labels were given. {how}")
 
 
 def _checked(board: Board) -> list[Metric]:
-    return [metric for metric in board.set.metrics if metric.audits and board.estimate(metric).answers]
+    return [metric for metric in board.set.metrics if metric.audits and labelled(board, metric)]

@@ -13,7 +13,6 @@ from bench.render.results import Estimate, leader
 
 MOST_CAUSES = 3
 ERRORS = Column("Errors")
-TOO_LITTLE_CHECKED = f"under {LEAST_CHECKED:.0%} checked"
 
 
 def finding(board: Board, headline: Headline) -> str:
@@ -21,8 +20,12 @@ def finding(board: Board, headline: Headline) -> str:
     if higher := higher_but_unranked(board, headline):
         text += f" {listed(higher, 3)} scored higher, but had too many errors to be ranked."
     if unchecked := [name for name in board.providers if board.is_too_little_checked(name, headline)]:
-        text += f" Not ranked, with {TOO_LITTLE_CHECKED}: {listed(unchecked, 3)}."
+        text += f" Not ranked, with {_too_little(headline)}: {listed(unchecked, 3)}."
     return text
+
+
+def _too_little(headline: Headline) -> str:
+    return f"under {LEAST_CHECKED:.0%} {'checked' if headline.checked else 'graded'}"
 
 
 def higher_but_unranked(board: Board, headline: Headline) -> list[str]:
@@ -37,8 +40,8 @@ def _about_the_ranked(board: Board, headline: Headline) -> str:
     what = in_prose(headline.metric.label)
     if not ranked:
         if board.estimate(headline.metric, None, headline.slice).value is None:
-            return f"There is no {what} to report: no answer could be scored."
-        if any(map(board.can_rank, board.providers)) and headline.checked:
+            return f"There is nothing to report on {what}: no answer could be scored."
+        if any(map(board.can_rank, board.providers)):
             return f"No provider is ranked on {what}."
         return f"No provider is ranked on {what}: too many calls failed."
     best, leaders = ranked[0], board.contenders(headline)
@@ -66,7 +69,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     columns = news.change_column(board, headline)
     extra = [each.metric for each in board.set.headlines if each.is_beside and each != headline == board.set.lead]
     for each in filter(None, (headline.checked, *beside, *extra)):
-        columns[metric_column(each)] = [board.cell(replace(each, sparse=False), name, part) for name in ranks]
+        columns[metric_column(each)] = [_beside_cell(board, each, metric, name, part) for name in ranks]
     columns |= _counts(board, metric, list(ranks), part)
     if any(map(board.later_outage, ranks)):  # The calls of such a period are on no page.
         columns[ERRORS] = [
@@ -165,11 +168,19 @@ def points(board: Board, headline: Headline) -> list[Point]:
     return estimate_points(found, headline.metric)
 
 
+def _beside_cell(board: Board, metric: Metric, lead: Metric, provider: str, part: str) -> Cell:
+    """The row's own counts are the lead's, so another task's failures must be told here."""
+    cell, found = board.cell(replace(metric, sparse=False), provider, part), board.estimate(metric, provider, part)
+    if cell.value is None or found.ungraded in (0, board.estimate(lead, provider, part).ungraded):
+        return cell
+    return replace(cell, detail=f"{cell.detail}; n = {found.answers:,}; {found.ungraded:,} ungraded", tone="warning")
+
+
 def _rank_cell(board: Board, headline: Headline, provider: str, rank: int | None) -> Cell:
     if rank:
         return Cell(str(rank), value=rank)
     if board.can_rank(provider) and board.is_too_little_checked(provider, headline):
-        return Cell(DASH, TOO_LITTLE_CHECKED)
+        return Cell(DASH, _too_little(headline))
     return Cell(DASH, "too many errors" if provider not in board.outages and board.fails_too_often(provider) else "")
 
 

@@ -10,7 +10,7 @@ from bench.render.periods import Measurement
 from bench.render.report import judges, prices, prompts, questions, rerun
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Cell, Column, Note, Panel, Table
-from bench.render.report.wording import DASH, counted, listed
+from bench.render.report.wording import DASH, counted
 
 TRAITS = ("model", "settings", "instruction", "reader", "judge", "prompts")
 
@@ -50,15 +50,18 @@ def changes(provider: str, old: Measurement, new: Measurement) -> list[str]:
     was, now = (side.contexts[-1].run.reader_budget for side in (old, new))
     if before["reader"] and after["reader"] and was != now:
         found.append(f"the reader's budget changed from {was:,} to {now:,} characters")
-    told = [{each.metric: each.about for each in side.contexts[-1].plan.gradings if each.prompt} for side in (old, new)]
-    if tasks := [task for task, about in told[1].items() if told[0].get(task, about) != about]:
-        found.append(f"what the judge is told for {listed(tasks)} changed")
     if old.questions != new.questions:
         added, removed = len(new.questions - old.questions), len(old.questions - new.questions)
         found.append(f"the questions changed ({added:,} added, {removed:,} removed)")
     if count := len(with_new_references(old, new)):
         found.append(f"the references of {counted(count, 'question')} changed")
     return found
+
+
+def told_otherwise(old: Measurement, new: Measurement) -> list[str]:
+    """Give the tasks whose judge was told something else of the set, such as other facts or another rubric."""
+    told = [{each.metric: each.about for each in side.contexts[-1].plan.gradings if each.prompt} for side in (old, new)]
+    return [task for task, about in told[1].items() if told[0].get(task, about) != about]
 
 
 def with_new_references(old: Measurement, new: Measurement) -> set[str]:

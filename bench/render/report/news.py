@@ -40,7 +40,7 @@ def movers(board: Board, headline: Headline) -> list[str]:
 def moved(board: Board, who: Who, move: Move, headline: Headline, verbs: Sequence[str] = ("fell", "rose")) -> str:
     """Say how a score moved, as in "fell 9 points since 14 Dec"."""
     verb = verbs[(move.shift.difference or 0) > 0]
-    doubts = _doubts(board, who, move)
+    doubts = _doubts(board, who, move, headline)
     return f"{verb} {_size(move, headline)} since {day(move.since)}" + (f" ({', '.join(doubts)})" if doubts else "")
 
 
@@ -70,7 +70,7 @@ def change_cell(board: Board, who: Who, move: Move | None, headline: Headline, *
         return Cell("no clear change", "".join(since), value=0, tone="neutral")
     has_risen = move.shift.difference > 0
     tone: Tone = "good" if has_risen == metric.higher_is_better else "bad"
-    details = [signed_interval(shift.low, shift.high, metric.unit), *since, *_doubts(board, who, move)]
+    details = [signed_interval(shift.low, shift.high, metric.unit), *since, *_doubts(board, who, move, headline)]
     text = f"{'▲' if has_risen else '▼'} {_size(move, headline)}"
     return Cell(text, "; ".join(details), value=shift.difference, tone=tone)
 
@@ -91,10 +91,10 @@ def _size(move: Move, headline: Headline) -> str:
     return size if unit != "rate" else f"{size} point{'' if size == '1' else 's'}"
 
 
-def _doubts(board: Board, who: Who, move: Move) -> list[str]:
+def _doubts(board: Board, who: Who, move: Move, headline: Headline) -> list[str]:
     timeline = board.once(Timeline)
     line = timeline.lines[who]
     later = line[[reading.period for reading in line].index(move.since) + 1 :]
     doubts = ["unconfirmed"] if move.verdict == "unconfirmed" else []
     doubts += [f"{listed(move.only, 2)} only"] if move.only else []
-    return [*doubts, "setup changed"] if any(map(timeline.changes_at, later)) else doubts
+    return [*doubts, "setup changed"] if any(timeline.changes_at(each, headline) for each in later) else doubts

@@ -148,7 +148,9 @@ def _judging(context: Context) -> Options:
     for grading in gradings.values():
         if (task := context.tasks.get(grading.metric)) and task.as_option:
             options.append(task.as_option(grading))
-        if run.requirements.get(f"task:{grading.metric}", Requirement()).python:
+        needs = run.requirements.get(f"task:{grading.metric}", Requirement())
+        options += [(switch, True) for switch in needs.options]
+        if needs.python:
             raise NoCommand(f"the task {grading.metric} was passed from Python")
         if grading.prompt or f"model:{grading.judge}" in run.requirements or "@" in grading.judge:
             options += _requirement(run, "model", grading.judge).options.items()

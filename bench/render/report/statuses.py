@@ -95,4 +95,6 @@ def why_no_score(scored: ScoredSet, rows: Sequence[Row], metric: Metric) -> str:
     }
     remarks = scored.evidence(alike[0]).remarks
     said = next((remark.reason for remark in remarks if why.value in remark.label and remark.reason), "")
+    if said and why is Missing.UNKNOWN:
+        return excerpt(said, MESSAGE_CHARS)
     return reasons.get(why, "its calls failed") + (f": {excerpt(said, MESSAGE_CHARS)}" if said else "")

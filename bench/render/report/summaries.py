@@ -121,7 +121,7 @@ def _of_one_set(board: Board, chapter: Chapter) -> Table:
     columns[Column("n")] = list(map(leaderboard.count_cell, answers))
     if board.errors(None, part):
         columns[Column("Errors")] = [leaderboard.count_cell(board.errors(name, part)) for name in names]
-    add(*(metric for metric in board.set.metrics if metric.name in own), within="all")
+    add(*(metric for metric in board.set.metrics if metric.name in own or metric.in_brief), within="all")
     add(*(each.metric for each in board.set.headlines if each.is_beside or (each.is_pooled and each.slice == part)))
     add(*(each for each in (COST, LATENCY_P50) if board.estimate(each).value is not None))
     return leaderboard.by_columns("", columns)

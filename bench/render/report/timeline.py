@@ -51,13 +51,20 @@ class Timeline:
         shown = list(self._together.items())[-MOST_PERIODS:]
         if len(everyone := {name for _, measured in shown for name in measured}) > 1:
             self.lines[None] = [Reading(period, each, sorted(everyone - each.keys())) for period, each in shown]
-        # What makes a provider's period unlike its last.
+        # What makes a provider's period unlike its last, each with the task that it concerns, if only one.
         self.changes = {
             (name, new.period): found
             for name, own in history.items()
             for old, new in pairwise(own[-MOST_PERIODS:])
-            if (found := method.changes(name, old, new))
+            if (found := self._changes(name, old, new))
         }
+
+    def _changes(self, provider: str, old: Measurement, new: Measurement) -> dict[str, str]:
+        found = dict.fromkeys(method.changes(provider, old, new), "")
+        found |= {f"what the judge is told for {task} changed": task for task in method.told_otherwise(old, new)}
+        for scoring in self._board.set.scorings:
+            found |= scoring.job.changes(self._board, old, new)
+        return found
 
     def _counted(self, history: Mapping[str, Sequence[Measurement]], period: str) -> dict[str, Measurement]:
         found = ((name, each) for name, own in history.items() for each in own if each.period == period)
@@ -72,9 +79,10 @@ class Timeline:
         board = self._board.in_period(reading.period, () if who else list(reading.measured))
         return board.estimate(headline.metric, who, headline.slice)
 
-    def changes_at(self, reading: Reading) -> list[str]:
-        found = (change for name in reading.measured for change in self.changes.get((name, reading.period), ()))
-        return list(dict.fromkeys(found))
+    def changes_at(self, reading: Reading, headline: Headline) -> list[str]:
+        concerned = {"", headline.metric.task, headline.metric.judged_by, *headline.tasks}
+        found = (self.changes.get((name, reading.period), {}) for name in reading.measured)
+        return list(dict.fromkeys(change for each in found for change, task in each.items() if task in concerned))
 
     def moves(self, headline: Headline, since: Since) -> dict[Who, Move]:
         if (headline, since) not in self._moves:
@@ -126,6 +134,8 @@ def _shift(old: Reading, new: Reading, headline: Headline) -> Shift:
     before, after = [], []
     for name in old.measured.keys() & new.measured.keys():
         sides = old.measured[name], new.measured[name]
+        if headline.metric.in_users_words and headline.metric.task in method.told_otherwise(*sides):
+            continue  # It is another standard under the same name.
         edited = method.with_new_references(*sides)
         rows = (
             [row for row in side.rows if headline.slice in row.slices and row.key.question not in edited]
