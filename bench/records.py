@@ -317,6 +317,46 @@ class Loading:
 
 
 @dataclass(frozen=True, slots=True)
+class Exit:
+    """How a provider left a run with --until-settled."""
+
+    questions: int  # Those of the last look that it was in.
+    behind: str = ""  # A rival that was shown to be ahead. Empty if it left because its calls failed.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settling:
+    """The terms of a run with --until-settled, and how far it has come."""
+
+    providers: tuple[str, ...]
+    looks: tuple[int, ...]  # The numbers of questions after which it may stop. The last is all of them.
+    points: float  # The margin.
+    scale: float = 100  # The points from the worst score to the best.
+    prefer: str = ""  # Empty for the best score; else cost or latency.
+    metric: str = ""
+    judges: dict[str, str] = field(default_factory=dict)  # By task.
+    looked: int = 0  # The questions of the last look that was taken.
+    left: dict[str, Exit] = field(default_factory=dict)
+    choice: str | None = None  # As of the last look. It stands only once the run has ended.
+    ended: Literal["", "settled", "questions", "money"] = ""  # The last two are what ran out.
+
+    @property
+    def margin(self) -> float:
+        return self.points / self.scale
+
+    @property
+    def running(self) -> list[str]:
+        return [name for name in self.providers if name not in self.left]
+
+    @property
+    def next_look(self) -> int:
+        return next(look for look in self.looks if look > self.looked)
+
+    def is_done_with(self, provider: str) -> bool:
+        return provider in self.left or (provider in self.providers and bool(self.ended and self.looked))
+
+
+@dataclass(frozen=True, slots=True)
 class SetPlan:
     """A question set, and what a run means to do with it."""
 
@@ -333,6 +373,7 @@ class SetPlan:
     selections: tuple[Selection, ...] = ()  # Together they give its questions. Empty where none are known to.
     instructions: dict[str, str] = field(default_factory=dict)  # What each provider was sent; empty for nothing.
     takes_country: dict[str, bool] = field(default_factory=dict)  # Whether each provider could be told the country.
+    settling: Settling | None = None
 
     @property
     def current_gradings(self) -> dict[str, Grading]:

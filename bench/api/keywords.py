@@ -110,6 +110,9 @@ class RunKeywords(GradeKeywords, total=False):
     max_age: str | timedelta | None
     fresh: bool
     clean: bool
+    until_settled: bool
+    margin: float | None
+    prefer: str
 
 
 class CheckKeywords(RunKeywords, total=False):

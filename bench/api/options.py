@@ -213,12 +213,28 @@ class Paying(Options):
     clean: bool = switch("delete the run in --out first; implies --fresh")
 
 
+def _preference(value: Any) -> str:
+    if value not in ("cost", "latency"):
+        raise ValueError("needs cost or latency")
+    return str(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopping(Options):
+    heading = "stopping early"
+    until_settled: bool = switch("ask in rounds, drop providers that are clearly behind, and stop at a choice")
+    margin: float | None = option(
+        None, values.from_zero, "POINTS", "how far behind the best the choice may be (default: 2; 0.2 out of 10)"
+    )
+    prefer: str = option("", _preference, "WHAT", "cost or latency: choose the cheapest or fastest within the margin")
+
+
 def _providers(value: Any) -> tuple[Any, ...]:
     return tuple(one for each in values.several(value) for one in ([each] if callable(each) else values.names(each)))
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions(Paying, GradeOptions, Sampling):
+class RunOptions(Stopping, Paying, GradeOptions, Sampling):
     out: str = option(
         "", values.path_text, "DIR", "the run folder; one that exists is resumed (default: runs/<set>-{date})"
     )

@@ -13,6 +13,7 @@ from bench.api.plans import one_more_question, plan_blocks, skipped_tasks
 from bench.api.registry import Registry, keeping_import_path, load_registry
 from bench.api.results import Results, Shown
 from bench.api.sets import load_sets
+from bench.api.settling import Rounds
 from bench.errors import UserError, unknown, warn
 from bench.files import config
 from bench.files.output import write_output
@@ -40,7 +41,7 @@ from bench.run.plan import Plan, make_plan, refuse_too_large, warn_of_max_cost
 from bench.run.providers.function import function_preset
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.resume import continued, named_as_in
-from bench.run.runner import carry_out
+from bench.run.runner import InRounds, carry_out
 from bench.run.session import CallSettings, Session
 from bench.run.shards import answer_count, gzipped_bytes, own_share
 from bench.run.transport.exchange import UNKNOWN, Bill
@@ -76,6 +77,7 @@ class Work:
     plan: Plan
     registry: Registry
     judging: Judging
+    rounds: Rounds | None = None  # With --until-settled.
 
     def mask(self, options: Hiding) -> Callable[[str], str]:
         """The plan's notes quote set names and questions, which may name a rival."""
@@ -84,7 +86,8 @@ class Work:
 
     def blocks(self, options: Hiding) -> list[Block]:
         mask = self.mask(options)
-        blocks = plan_blocks(self.session, self.plan, self.registry.jobs, self.judging)
+        blocks = [*plan_blocks(self.session, self.plan, self.registry.jobs, self.judging)]
+        blocks += map(Note, self.rounds.plan_notes() if self.rounds else ())
         return [replace(each, text=mask(each.text)) if isinstance(each, Note) else each for each in blocks]
 
 
@@ -149,7 +152,12 @@ def measure(
                 f"(in Python, fresh=True, out={again!r})"
             )
         with recording.own_prices(folder, work.session, work.plan, options):
-            return _carry_out(work, display, folders.how_to_resume(options, folder))
+            mask = work.mask(options)
+            rounds = partial(work.rounds.each, lambda text: display.say(mask(text))) if work.rounds else None
+            problems = _carry_out(work, display, folders.how_to_resume(options, folder), rounds)
+            if work.rounds:
+                work.rounds.save()  # After a change of judges, which stores the run as it was at the start.
+            return problems
 
 
 def grade(path: Any, options: GradeOptions, display: Display) -> Results:
@@ -214,8 +222,8 @@ def _prepare(
     purpose: str = "",
     *,
     planning: bool = False,
-) -> tuple[Work, Run]:
-    """Also gives this command's own part of the run. It changes nothing in the folder."""
+) -> tuple[Work, Run | None]:
+    """Also gives the run that a lower --limit would cut, where that is good advice. It leaves the folder as it is."""
     if options.offline and (options.fresh or options.clean):
         raise UserError("--offline uses only the cache, and --fresh and --clean forbid that. Drop one of them.")
     earlier = None if options.clean else folder.load()
@@ -261,7 +269,18 @@ def _prepare(
                 "If it has changed, give another out= or clean=True."
             )
     whole = recording.with_requirements(whole, session, options, catalog)
-    return Work(folder, whole, session, plan, registry, choices.judging), wanted
+    work = Work(folder, whole, session, plan, registry, choices.judging)
+    if options.until_settled:
+        return _in_rounds(work, options, resumed), None
+    if options.margin is not None or options.prefer:
+        raise UserError("--margin and --prefer say when --until-settled stops. Add that, or leave them out.")
+    return work, wanted
+
+
+def _in_rounds(work: Work, options: RunOptions, resumed: RunFolder | None) -> Work:
+    rounds = Rounds(work.session, work.registry.jobs, options, work.folder)
+    plan = make_plan(work.session, resumed, rounds.may_ask) if rounds.replay(work.plan) else work.plan
+    return replace(work, run=rounds.recorded_in(work.run), plan=plan, rounds=rounds)
 
 
 def _with_rubrics(plans: Sequence[SetPlan], options: Judges) -> tuple[SetPlan, ...]:
@@ -319,11 +338,11 @@ def _warm_up(work: Work) -> None:
             local.warm_up(grading.judge, session.terms.task_options)
 
 
-def _carry_out(work: Work, display: Display, how_to_resume: str) -> list[str]:
+def _carry_out(work: Work, display: Display, how_to_resume: str, rounds: InRounds | None = None) -> list[str]:
     stored = judge_change.save_held_back(work.folder, work.run)
     try:
         with display.progress() as show:
-            tally = carry_out(work.session, work.plan, work.folder, show)
+            tally = carry_out(work.session, work.plan, work.folder, show, rounds)
     except KeyboardInterrupt:
         kept_judges = judge_change.settle(work.folder, stored, work.run, work.session)
         display.say("\n".join([f"Interrupted. {KEPT} {how_to_resume}", *kept_judges]))
@@ -332,7 +351,7 @@ def _carry_out(work: Work, display: Display, how_to_resume: str) -> list[str]:
         return [f"error: {error}", f"{NEARLY_KEPT} {how_to_resume}"]
     if not work.plan.empty:
         display.say(f"{summary(tally)}.")
-    troubles = tally.troubles()
+    troubles = [*tally.troubles(), *(work.rounds.problems if work.rounds else ())]
     for task, trouble in tally.failing_tasks():
         if task in work.registry.tasks:
             troubles.append(trouble)

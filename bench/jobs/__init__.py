@@ -12,6 +12,7 @@ from bench.jobs import (
     quality,
     relevance,
     rubrics,
+    settling,
     visibility,
 )
 from bench.jobs.accuracy import export as youcom
@@ -36,6 +37,7 @@ JOBS = (
     shape.JOB,
     operations.JOB,
     audits.JOB,
+    settling.JOB,
 )
 PEER_FORMATS = {
     "youcom": Format(youcom.files, youcom.SUMMARY),

@@ -63,6 +63,7 @@ class Job:
     headlines: Callable[[Context], Iterable[Headline]] = lambda context: ()
     lead: Callable[[Sequence[Headline]], Headline] = lambda headlines: headlines[0]  # A gate always takes the first.
     sections: Sequence[Section] = ()
+    comes_first: bool = False  # Its panels stand before any leaderboard.
     slicer: Callable[[QuestionSet], Slicer] = lambda questions: lambda question: ()
     facts: Sequence[Fact] = ()
     surveys: Sequence[Survey] = ()

@@ -9,6 +9,7 @@ from typing import Literal
 from bench.records import digest
 from bench.render.metric import Context, Headline
 from bench.render.rows import Missing, Row
+from bench.render.stats.looks import Looks
 
 TRIALS = ("dry_run", "noise")  # The purposes of runs that are no measurement.
 
@@ -43,6 +44,12 @@ class Measurement:
     @property
     def questions(self) -> set[str]:
         return {question.text for context in self.contexts for question in context.plan.set.questions}
+
+
+def looks_of(*measured: Measurement) -> Looks:
+    """Give the looks that intervals must allow for: those of the run that had most chances to stop."""
+    states = (context.plan.settling for each in measured for context in each.contexts)
+    return max((state.looks for state in states if state), key=len, default=())
 
 
 def period_order(periods: Iterable[tuple[str, str]]) -> list[str]:
@@ -188,7 +195,8 @@ def _is_narrower(own: Set[str], whole: int, other: Set[str]) -> bool:
 
 def _planned(part: Part) -> Counter[str]:
     plan = part.context.plan
-    if part.context.run.purpose == "import":  # It had no plan: what it holds is all that there is.
+    has_stopped = plan.settling and part.rows and plan.settling.is_done_with(part.rows[0].key.provider)
+    if has_stopped or part.context.run.purpose == "import":  # What it holds is all that was meant to be.
         return Counter(row.key.question for row in part.rows)
     return Counter({question.text: plan.repeats for question in plan.set.questions})
 

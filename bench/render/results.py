@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from bench.render.metric import MEDIAN, P95, RATE, Metric
 from bench.render.rows import CODES, LOWEST, Missing, Row, column
-from bench.render.stats.estimates import Sample, ratio
+from bench.render.stats.estimates import ALPHA, Sample, ratio
+from bench.render.stats.looks import Looks, at_each_look
 from bench.render.stats.paired import holm, linearised, paired, paired_quantiles
 
 
@@ -59,7 +60,7 @@ def by_question(rows: Sequence[Row], name: str) -> dict[str, list[float]]:
     return values
 
 
-def estimates(rows: Sequence[Row], metrics: Sequence[Metric]) -> dict[str, Estimate]:
+def estimates(rows: Sequence[Row], metrics: Sequence[Metric], looks: Looks = ()) -> dict[str, Estimate]:
     """All at once, since laying the rows out as a matrix is most of the work."""
     import numpy as np
 
@@ -76,7 +77,8 @@ def estimates(rows: Sequence[Row], metrics: Sequence[Metric]) -> dict[str, Estim
         valid = valid[np.argsort(numbers[valid])]  # Summed in order of size, so that the rows' order cannot matter.
         counts, sums = np.bincount(questions[valid]), np.bincount(questions[valid], numbers[valid])
         answered = counts > 0
-        return Sample((sums[answered] / counts[answered]).tolist(), counts[answered].tolist(), numbers[valid].data)
+        means = (sums[answered] / counts[answered]).tolist()
+        return Sample(means, counts[answered].tolist(), numbers[valid].data, at_each_look(ALPHA, looks))
 
     def estimate(metric: Metric) -> Estimate:
         valid, found = sample(metric.name), None
@@ -107,17 +109,17 @@ def value_pairs(rows: Sequence[Row], one: Metric, other: Metric) -> list[tuple[f
     return [(a, b) for a, b in both if not isinstance(a, Missing) and not isinstance(b, Missing)]
 
 
-def compare(sides: Mapping[str, Sequence[Row]], metric: Metric) -> list[Comparison]:
+def compare(sides: Mapping[str, Sequence[Row]], metric: Metric, looks: Looks = ()) -> list[Comparison]:
     """Compare every pair, each on the questions that both sides answered, corrected as one table."""
     means = {name: question_means(rows, metric) for name, rows in sides.items()}
-    return compare_means(means, metric, list(combinations(sides, 2)))
+    return compare_means(means, metric, list(combinations(sides, 2)), looks)
 
 
 def compare_means(
-    means: Mapping[str, Mapping[str, float]], metric: Metric, pairs: Sequence[tuple[str, str]]
+    means: Mapping[str, Mapping[str, float]], metric: Metric, pairs: Sequence[tuple[str, str]], looks: Looks = ()
 ) -> list[Comparison]:
     differences = [[round(value - means[b][q], 12) for q, value in means[a].items() if q in means[b]] for a, b in pairs]
-    gaps = [paired(each, padded=metric.estimator is RATE) for each in differences]
+    gaps = [paired(each, padded=metric.estimator is RATE, looks=looks) for each in differences]
     clear = holm([gap.p for gap in gaps])
     return [
         Comparison(a, b, gap.difference, gap.low, gap.high, gap.p, len(each), is_clear)
@@ -125,7 +127,7 @@ def compare_means(
     ]
 
 
-def shift(before: Sequence[Row], after: Sequence[Row], metric: Metric) -> Shift:
+def shift(before: Sequence[Row], after: Sequence[Row], metric: Metric, looks: Looks = ()) -> Shift:
     """How a metric moved, on the questions and providers that have a value on both sides.
 
     Rows of several providers may be given: the question is still the unit.
@@ -150,12 +152,12 @@ def shift(before: Sequence[Row], after: Sequence[Row], metric: Metric) -> Shift:
     elif metric.estimator in (MEDIAN, P95):
         samples = (Sample.of([side[pair] for pairs in shared.values() for pair in pairs]) for side in sides)
         was, now = (metric.estimator(sample).value for sample in samples)
-        gap = paired_quantiles(old, new, 0.5 if metric.estimator is MEDIAN else 0.95, now - was)
+        gap = paired_quantiles(old, new, 0.5 if metric.estimator is MEDIAN else 0.95, now - was, looks)
         return Shift(was, now, *gap, len(shared))
     else:
         was, now = fmean(old), fmean(new)
     differences = [round(later - earlier, 12) for earlier, later in zip(old, new, strict=True)]
-    return Shift(was, now, *paired(differences, padded=metric.estimator is RATE), len(shared))
+    return Shift(was, now, *paired(differences, padded=metric.estimator is RATE, looks=looks), len(shared))
 
 
 def as_one_provider(rows: Sequence[Row], provider: str) -> list[Row]:

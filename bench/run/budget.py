@@ -12,6 +12,10 @@ from bench.run.transport.faults import NotSent
 ROUNDING = 1e-9
 
 
+class OutOfMoney(NotSent):
+    pass
+
+
 @dataclass
 class Claim:
     service: Service
@@ -30,6 +34,9 @@ class Budget:
     def expected_usd(self, service: Service) -> float | None:
         return self._dearest.get(service) or service.each_usd
 
+    def reached(self) -> OutOfMoney:
+        return OutOfMoney(f"--max-cost {self._limit:g} is reached")
+
     def reserve(self, claim: Claim, *, committed: bool = False) -> None:
         """Wait until the call surely fits. Raises NotSent when it never will, unless its money is gone already."""
         service = claim.service
@@ -40,7 +47,7 @@ class Budget:
                 usd = self.expected_usd(service) or 0
                 left = self._limit - self._spent + ROUNDING
                 if not committed and (usd > left or left < 2 * ROUNDING):
-                    raise NotSent(f"--max-cost {self._limit:g} is reached")
+                    raise self.reached()
                 # A service's first call goes alone: until then its price is only our estimate.
                 trying_out = service not in self._dearest and self._in_flight[service]
                 if committed or (not trying_out and usd <= left - self._claimed):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bench.errors import UserError, warn
@@ -54,6 +54,11 @@ class Plan:
         return {service: count for service, count in self.to_call.items() if count and service.each_usd is None}
 
     @property
+    def keys(self) -> list[Key]:
+        """The answers that it has work for."""
+        return [each.key for each in (*self.asks, *self.readings, *(assignment for assignment, _ in self.judgings))]
+
+    @property
     def empty(self) -> bool:
         return not (self.asks or self.readings or self.judgings)
 
@@ -76,10 +81,14 @@ class Plan:
         return [each for each in due if steps.verdict_key(session, assignment, answer, each) not in self.judged]
 
 
-def make_plan(session: Session, folder: RunFolder | None) -> Plan:
+def everything(key: Key) -> bool:
+    return True
+
+
+def make_plan(session: Session, folder: RunFolder | None, is_wanted: Callable[[Key], bool] = everything) -> Plan:
     """A session with no providers asks and reads nothing: it only adds the verdicts that are missing."""
     plan = Plan()
-    assignments = steps.assignments(session, session.run)
+    assignments = {key: each for key, each in steps.assignments(session, session.run).items() if is_wanted(key)}
     latest: dict[Key, int] = {}
     if folder:
         stands = {each.key: session.pages.still_stand(each.pages) for _, each in folder.verdicts if not each.error}

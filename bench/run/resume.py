@@ -73,8 +73,12 @@ def _widened(before: SetPlan, added: SetPlan, whole: QuestionSet) -> SetPlan:
             f"The set '{whole.name}' no longer has {gone:,} of this folder's questions, so their answers leave its "
             "report. If this is another file of the same name, give it its own --out."
         )
+    is_carried_on = len(added.set.questions) == len(asked) - gone and {*added.providers}.issuperset(
+        before.settling.providers if before.settling else ()
+    )
     return replace(
         added,
+        settling=None if is_carried_on else before.settling,
         set=replace(whole, questions=tuple(question for question in whole.questions if question.text in asked)),
         providers=tuple(dict.fromkeys(before.providers + added.providers)),
         repeats=max(before.repeats, added.repeats),

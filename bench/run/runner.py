@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from bench.records import Answer, Charge, Grading, Key, Verdict, timestamp
 from bench.run import steps
 from bench.run.answering import PendingAnswer
 from bench.run.budget import Budget, Claim
-from bench.run.plan import Plan
+from bench.run.plan import Plan, everything
 from bench.run.pool import Pool, Work
 from bench.run.session import Service, Session
 from bench.run.steps import Assignment
@@ -25,6 +25,8 @@ from bench.run.transport.calls import CachedCalls
 from bench.run.transport.faults import NotSent
 
 Record = TypeVar("Record", Answer, Verdict)
+# Yields what each round is to ask for. It is resumed when that round has ended.
+InRounds = Callable[[Tally], Iterable[Callable[[Key], bool]]]
 
 LEAST_FREE_MB = 20  # Room for the replies in flight. With less, nothing more is bought.
 
@@ -36,7 +38,9 @@ class _Files:
     add_charge: Callable[[Charge], int]
 
 
-def carry_out(session: Session, plan: Plan, folder: RunFolder, show: Callable[[Tally], None]) -> Tally:
+def carry_out(
+    session: Session, plan: Plan, folder: RunFolder, show: Callable[[Tally], None], rounds: InRounds | None = None
+) -> Tally:
     network = session.transport.network
     if not session.terms.offline:
         for service in (service for service in +plan.to_call if service.vendor.base_url):
@@ -51,9 +55,10 @@ def carry_out(session: Session, plan: Plan, folder: RunFolder, show: Callable[[T
     ):
         runner = _Runner(session, plan, folder, pool, _Files(answers, verdicts, charges))
         try:
-            runner.start()
-            while not pool.wait(0.1):
-                show(runner.tally)
+            for is_due in rounds(runner.tally) if rounds else [everything]:
+                runner.start(is_due)
+                while not pool.wait(0.1):
+                    show(runner.tally)
         except KeyboardInterrupt as interrupt:
             pool.close()
             if not wait_for_calls(pool.wait, interrupt, runner.in_flight):
@@ -87,7 +92,7 @@ class _Meter:
         if not (self._admitted or committed) and (stopped := runner.tally.counts[self._service].stopped):
             raise NotSent(stopped)
         if self._service.role == "judge" and self.charges and not self.affords_another():
-            raise NotSent(f"--max-cost {runner.session.terms.max_cost:g} is reached")
+            raise runner.budget.reached()
         self._admitted = True
 
     def affords_another(self) -> bool:
@@ -121,10 +126,13 @@ class _Runner:
         last_charges = (list(meter.charges.values())[-1:] for meter in self._meters.copy())
         return sum(charge.billed is None for last in last_charges for charge in last)
 
-    def start(self) -> None:
-        for assignment in self.plan.readings + self.plan.asks:
+    def start(self, is_due: Callable[[Key], bool]) -> None:
+        answers = [each for each in self.plan.readings + self.plan.asks if is_due(each.key)]
+        verdicts = [(each, grading) for each, grading in self.plan.judgings if is_due(each.key)]
+        self.tally.expect(len(answers), len(verdicts) + sum(len(each.gradings) for each in answers))
+        for assignment in answers:
             self._queue(self.session.providers[assignment.provider], partial(self._answer, assignment))
-        for assignment, grading in self.plan.judgings:
+        for assignment, grading in verdicts:
             self._queue_judging(assignment, grading)
 
     def keep_the_unread(self) -> None:
@@ -189,7 +197,7 @@ class _Runner:
         try:
             record = take(calls)
         except NotSent as reason:
-            self.tally.leave(service, str(reason))
+            self.tally.leave(service, reason)
             raise
         else:
             self.tally.record(service, calls, record.error)

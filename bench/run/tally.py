@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from bench.errors import warn
 from bench.files.runs.charges import Bills
 from bench.records import Charge, Failure, Verdict
+from bench.run.budget import OutOfMoney
 from bench.run.plan import Plan
 from bench.run.session import Service
 from bench.run.transport.calls import CachedCalls
-from bench.run.transport.faults import FINAL
+from bench.run.transport.faults import FINAL, NotSent
 
 FAILURES_IN_A_ROW = 25
 # A reader or judge that has never worked is misconfigured, and its failures tell us nothing about any provider.
@@ -39,14 +40,16 @@ class Tally:
         # Earlier work counts too: one answer that fails again does not make a resumed run a failure.
         self.counts = {service: Count(done=plan.done[service], failed=plan.failed[service]) for service in services}
         self._by_task = defaultdict(Count, {key: Count(done=done) for key, done in plan.done_by_task.items()})
-        self.finished = 0  # Of this command's assignments: answers, and verdicts.
-        self.expected = len(plan.judgings) + sum(
-            1 + len(assignment.gradings) for assignment in plan.asks + plan.readings
-        )
-        self.answers_planned = len(plan.asks) + len(plan.readings)
+        self.finished = self.expected = 0  # Of this command's assignments: answers, and verdicts.
+        self.answers_planned = 0
+        self.is_out_of_money = False
         self.answers = self.verdicts = self.errors = 0
         self.bills = Bills()
         self._lock = threading.Lock()
+
+    def expect(self, answers: int, verdicts: int) -> None:
+        self.answers_planned += answers
+        self.expected += answers + verdicts
 
     def record(self, service: Service, calls: CachedCalls, failure: Failure | None) -> None:
         with self._lock:
@@ -74,9 +77,10 @@ class Tally:
             else:
                 count.done += 1
 
-    def leave(self, service: Service, reason: str) -> None:
+    def leave(self, service: Service, reason: NotSent) -> None:
         with self._lock:
-            self.counts[service].left[reason] += 1
+            self.counts[service].left[str(reason)] += 1
+            self.is_out_of_money |= isinstance(reason, OutOfMoney)
 
     def charge(self, charges: Iterable[Charge]) -> None:
         with self._lock:
@@ -102,6 +106,16 @@ class Tally:
         """A copy, which other threads do not change."""
         with self._lock:
             return self.bills | Bills()
+
+    @property
+    def stopped_providers(self) -> list[str]:
+        return [service.name for service, count in self.counts.items() if service.role == "provider" and count.stopped]
+
+    @property
+    def is_held_up(self) -> bool:
+        """Whether work was left undone for any other reason than a provider's own failures."""
+        others = (count for service, count in self.counts.items() if service.role != "provider" or not count.stopped)
+        return any(count.left for count in others)
 
     def troubles(self) -> list[str]:
         """Why the run cannot be called done."""

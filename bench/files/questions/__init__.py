@@ -1,6 +1,5 @@
 """Question files: see docs/question-files.md."""
 
-import heapq
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -83,9 +82,13 @@ def _json_with_settings(path: Path) -> Draft | None:
     return yaml_file.draft_of(jsontext.as_yaml_file(top)) if yaml_file.has_settings(top.value) else None
 
 
+def in_seeded_order(questions: Sequence[Question], seed: int) -> list[Question]:
+    """Sort by a hash of the text, so that file order is irrelevant and a higher limit only adds to a sample."""
+    return sorted(questions, key=lambda question: digest([seed, question.text]))
+
+
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> tuple[Question, ...]:
-    """Pick the questions with the lowest hashes, so file order is irrelevant and a higher limit only adds to them."""
     if limit is None:
         return tuple(questions)
-    chosen = set(heapq.nsmallest(limit, (q.text for q in questions), key=lambda text: digest([seed, text])))
+    chosen = {question.text for question in in_seeded_order(questions, seed)[:limit]}
     return tuple(question for question in questions if question.text in chosen)

@@ -76,7 +76,7 @@ def close_call(board: Board, headline: Headline) -> Iterator[Note]:
     rows, own = board.rows(None, headline.slice), board.set.subject
     means = {name: question_means(rows, metric) for name, metric in _ranked(board, headline).items()}
     pairs = [(own, name) for name in means if name != own and own in means]
-    if close := [pair.b for pair in compare_means(means, MENTIONED, pairs) if not pair.clear]:
+    if close := [pair.b for pair in compare_means(means, MENTIONED, pairs, board.looks) if not pair.clear]:
         yield Note(f"{own} is too close to call against {listed(close)}.")
 
 

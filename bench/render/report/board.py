@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
-from bench.records import Json
+from bench.records import Exit, Json, SetPlan
 from bench.render.metric import MEAN, Headline, Memo, Metric, Unit
 from bench.render.operations import ERROR_RATE
-from bench.render.periods import Measurement
+from bench.render.periods import Measurement, looks_of
 from bench.render.report import wording
 from bench.render.report.model import Cell, Point
 from bench.render.results import Comparison, Estimate, by_question, compare, estimates, leader
@@ -44,6 +44,7 @@ class Board(Memo):
         self.set, self.slug, self.sets_shown = scored, slug, sets_shown
         self.standings, self.outages = scored.standings, scored.outages
         self.providers = list(self.standings)
+        self.looks = looks_of(*self.standings.values())
         self._rows: defaultdict[tuple[str | None, str], list[Row]] = defaultdict(list)
         for provider, standing in self.standings.items():
             for row in standing.rows:
@@ -77,7 +78,8 @@ class Board(Memo):
     def estimate(self, metric: Metric, provider: str | None = None, part: str = "all") -> Estimate:
         known = self._estimates.setdefault((provider, part), {})
         if metric.name not in known:  # A whole slice goes into the summary with every metric.
-            known |= estimates(self.rows(provider, part), [metric] if BOTH in part else self.set.metrics)
+            looks = looks_of(self.standings[provider]) if provider in self.standings else self.looks
+            known |= estimates(self.rows(provider, part), [metric] if BOTH in part else self.set.metrics, looks)
         return known[metric.name]
 
     def values(self, metric: Metric, provider: str | None = None, part: str = "all") -> Mapping[str, Sequence[float]]:
@@ -119,7 +121,7 @@ class Board(Memo):
         key = headline.metric.name, headline.slice
         if key not in self._comparisons:
             sides = {provider: self.rows(provider, headline.slice) for provider in self.providers}
-            self._comparisons[key] = compare(sides, headline.metric)
+            self._comparisons[key] = compare(sides, headline.metric, self.looks)
         return self._comparisons[key]
 
     def ranks(self, headline: Headline) -> dict[str, int | None]:
@@ -131,8 +133,24 @@ class Board(Memo):
             if (ahead := leader(pair, metric)) and pair.a in ranks and pair.b in ranks:
                 ranks[pair.b if ahead == pair.a else pair.a] += 1
         sign = -1 if metric.higher_is_better else 1
-        order = sorted(values, key=lambda name: (name not in ranks, values[name] is None, sign * (values[name] or 0)))
-        return {name: ranks.get(name) for name in order}
+        left = self.left_early(metric)
+
+        def place(name: str) -> tuple[float, ...]:
+            # One that left early may score higher than the leader only because its few questions were easy.
+            return name not in ranks, values[name] is None, name in left, sign * (values[name] or 0)
+
+        return {name: ranks.get(name) for name in sorted(values, key=place)}
+
+    @cached_property
+    def settled_plan(self) -> SetPlan | None:
+        """The plan of the newest period, if that was run with --until-settled."""
+        newest = (each for each in self.standings.values() if each.period == self.period)
+        plans = [context.plan for each in newest for context in each.contexts if context.plan.settling]
+        return plans[-1] if plans else None
+
+    def left_early(self, metric: Metric) -> Mapping[str, Exit]:
+        state = self.settled_plan and self.settled_plan.settling
+        return state.left if state and state.metric == metric.name else {}
 
     def contenders(self, headline: Headline) -> list[str]:
         """Give the best of the ranked providers, and then the others that nobody is clearly ahead of."""

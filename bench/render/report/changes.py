@@ -203,7 +203,7 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
     rows = [board.rows(name, headline.slice) if is_shared else [] for board, name in sides]
     fresh = rows if _replays_count(metric, differing) else without_replays(*rows)
     # From the second run back to the first, as a comparison's difference is a - b.
-    back = shift(as_one_provider(fresh[1], providers[0]), fresh[0], metric)
+    back = shift(as_one_provider(fresh[1], providers[0]), fresh[0], metric, max(before.looks, after.looks, key=len))
     was, now = (question_means(side, metric) for side in fresh)
     missing = {(row.key.question, row.values[metric.name]) for side in rows for row in side}
     inapplicable = {question for question, why in missing if why is Missing.NOT_APPLICABLE}

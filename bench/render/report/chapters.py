@@ -41,7 +41,8 @@ def chapter(board: Board, max_answers: int) -> Chapter:
     panels += _unplaced(board, panels)
     panels = judges.with_agreement(board, sorted(panels, key=lambda panel: panel.page.place))
     # The finding, the leaderboard and what is between them come first.
-    opening = next((at for at, panel in enumerate(panels) if at and not panel.is_half), 0) + 1
+    wide = (at for at, panel in enumerate(panels) if at and not panel.is_half)
+    opening = next((at for at in wide if not isinstance(panels[at].blocks[0], Finding)), 0) + 1
     panels[opening:opening] = _cautions(board)
     panels = sorted(_fitted(panels, opening), key=lambda panel: panel.page.place)
     purposes = (context.run.purpose for standing in board.standings.values() for context in standing.contexts)
@@ -68,7 +69,7 @@ def _unplaced_metrics(board: Board, panels: Sequence[Panel]) -> list[Metric]:
 def _of_jobs(board: Board) -> Iterator[Panel]:
     """Where two jobs have a leaderboard, the second leaves only its finding on the overview, and gets a page."""
     ranking = [scoring for scoring in board.set.scorings if scoring.headlines]
-    for scoring in sorted(board.set.scorings, key=lambda each: not each.headlines):
+    for scoring in sorted(board.set.scorings, key=lambda each: (not each.job.comes_first, not each.headlines)):
         name = scoring.job.name
         own = Page(OVERVIEW.place + 1, name, name.capitalize()) if scoring in ranking[1:] else OVERVIEW
         for section in scoring.job.sections:

@@ -14,6 +14,7 @@ from bench.files.questions.brands import brand_warnings
 from bench.files.runs.charges import Bills
 from bench.records import (
     Answer,
+    Exit,
     Grading,
     Key,
     Price,
@@ -23,6 +24,7 @@ from bench.records import (
     Requirement,
     Run,
     SetPlan,
+    Settling,
     Source,
     digest,
 )
@@ -178,12 +180,33 @@ class Redactor:
             whole=plan.whole,
             loading=None if self._anonymous else plan.loading,
             selections=selections,
+            settling=plan.settling and self._settling(plan.settling),
             takes_country={self._providers[name]: plan.takes_country.get(name, True) for name in plan.providers},
             instructions={
                 self._providers[name]: text and (questions.instruction or self._aliases.text(text))
                 for name, text in sent.items()
                 if name in plan.providers
             },
+        )
+
+    def _settling(self, old: Settling) -> Settling:
+        shown = self._providers
+        return Settling(
+            providers=tuple(sorted(shown[name] for name in old.providers)),
+            looks=old.looks,
+            points=old.points,
+            scale=old.scale,
+            prefer=old.prefer,
+            metric=self._metrics[old.metric].name if old.metric in self._metrics else "",
+            judges={(each := self._grading(Grading(*pair))).metric: each.judge for pair in old.judges.items()},
+            looked=old.looked,
+            left=dict(
+                sorted(
+                    (shown[name], Exit(each.questions, shown.get(each.behind, ""))) for name, each in old.left.items()
+                )
+            ),
+            choice=old.choice and shown[old.choice],
+            ended=old.ended,
         )
 
     def _grading(self, grading: Grading) -> Grading:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bench.render.metric import Headline, Metric
 from bench.render.operations import COST, ERROR_RATE, LATENCY_P50
-from bench.render.report import markets, news, statuses
+from bench.render.report import markets, news, settled, statuses
 from bench.render.report.board import LEAST_CHECKED, Board, estimate_points
 from bench.render.report.model import ALL, PROVIDER, Bar, Cell, Column, IntervalChart, Point, Table
 from bench.render.report.wording import DASH, in_prose, listed
@@ -82,10 +82,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
     for at in (at for at, name in enumerate(ranks) if name in board.outages):  # Its other figures are old, or few.
         for cells in (cells for column, cells in columns.items() if column != ERRORS):
             cells[at] = Cell(DASH)
-    names = [
-        replace(provider_cell(board, name), detail="") if name in board.outages else provider_cell(board, name)
-        for name in ranks
-    ]
+    names = [_name_cell(board, metric, name) for name in ranks]
     columns = {
         provider_column(board): names,
         replace(metric_column(metric), has_bars=True): list(scores.values()),
@@ -174,6 +171,13 @@ def _beside_cell(board: Board, metric: Metric, lead: Metric, provider: str, part
     if cell.value is None or found.ungraded in (0, board.estimate(lead, provider, part).ungraded):
         return cell
     return replace(cell, detail=f"{cell.detail}; n = {found.answers:,}; {found.ungraded:,} ungraded", tone="warning")
+
+
+def _name_cell(board: Board, metric: Metric, provider: str) -> Cell:
+    cell = provider_cell(board, provider)
+    if left := board.left_early(metric).get(provider):
+        return replace(cell, detail=settled.leaving(left))
+    return replace(cell, detail="") if provider in board.outages else cell
 
 
 def _rank_cell(board: Board, headline: Headline, provider: str, rank: int | None) -> Cell:

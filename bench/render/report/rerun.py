@@ -95,7 +95,7 @@ def _commands(
         raise NoCommand("the folder was resumed, and no --group or --limit is known to give just its questions")
     judging = _judging(context)
     return [
-        _line(plan.loading, [*_selecting(selection, plan.repeats), ("shard", shard), *asking])
+        _line(plan.loading, [*_selecting(selection, plan.repeats), ("shard", shard), *asking, *_stopping(context)])
         for selection in plan.selections
         for asking in _asking(run, providers, judging)
     ]
@@ -117,6 +117,11 @@ def _selecting(selection: Selection, repeats: int) -> Options:
     sample: Options = [("limit", selection.limit), ("seed", selection.seed)] if selection.limit else []
     times = ("dry_run", True) if selection.dry_run else ("repeats", repeats)
     return [*(("group", group) for group in selection.groups), *sample, times]
+
+
+def _stopping(context: Context) -> Options:
+    state = context.plan.settling
+    return [("until_settled", True), ("margin", f"{state.points:g}"), ("prefer", state.prefer or None)] if state else []
 
 
 def _asking(run: Run, providers: Sequence[str], judging: Options) -> Iterator[Options]:

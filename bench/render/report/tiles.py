@@ -58,7 +58,7 @@ def _lowest(board: Board, providers: Sequence[str], price: Metric) -> list[str]:
     def is_level(name: str) -> bool:
         if board.cell(price, name).text == board.cell(price, best).text:
             return True
-        p = shift(board.rows(best), as_one_provider(board.rows(name), best), price).p
+        p = shift(board.rows(best), as_one_provider(board.rows(name), best), price, board.looks).p
         return p is None or p > ALPHA
 
     return [best, *filter(is_level, others)]

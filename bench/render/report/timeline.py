@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from bench.records import Json
 from bench.render.metric import Headline
-from bench.render.periods import Measurement
+from bench.render.periods import Measurement, looks_of
 from bench.render.report import method
 from bench.render.report.board import Board
 from bench.render.results import Estimate, Shift, shift
@@ -144,4 +144,4 @@ def _shift(old: Reading, new: Reading, headline: Headline) -> Shift:
         earlier, later = without_replays(*rows)
         before += earlier
         after += later
-    return shift(before, after, headline.metric)
+    return shift(before, after, headline.metric, looks_of(*old.measured.values(), *new.measured.values()))

@@ -4,9 +4,10 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import chain
-from statistics import StatisticsError, correlation, fmean
+from statistics import NormalDist, StatisticsError, correlation, fmean
 from typing import NamedTuple
 
+ALPHA = 0.05
 Z = 1.959964
 RESAMPLES = 2000
 
@@ -25,6 +26,7 @@ class Sample(NamedTuple):
     means: Sequence[float]  # Of each question.
     counts: Sequence[int]  # Of its answers.
     values: Sequence[float] = ()  # Of all the answers, in rising order. Only a quantile needs them.
+    alpha: float = ALPHA  # The chance that its interval misses. It is lower where a run could stop early.
 
     @classmethod
     def of(cls, values: ByQuestion) -> "Sample":
@@ -34,15 +36,15 @@ class Sample(NamedTuple):
 def rate(hits: Sample | ByQuestion) -> Interval:
     """Wilson's interval on an effective sample size, which lies between the questions and the answers."""
     hits = _sample(hits)
-    p, size = fmean(hits.means), effective_size(hits)
-    centre = p + Z**2 / (2 * size)
-    half = Z * math.sqrt(p * (1 - p) / size + Z**2 / (4 * size**2))
-    scale = 1 + Z**2 / size
+    p, size, z = fmean(hits.means), effective_size(hits), z_for(hits.alpha)
+    centre = p + z**2 / (2 * size)
+    half = z * math.sqrt(p * (1 - p) / size + z**2 / (4 * size**2))
+    scale = 1 + z**2 / size
     return Interval(p, max(0.0, min(p, (centre - half) / scale)), min(1.0, max(p, (centre + half) / scale)))
 
 
 def effective_size(hits: Sample | ByQuestion) -> float:
-    means, counts, _ = _sample(hits)
+    means, counts, *_ = _sample(hits)
     n, p = len(means), fmean(means)
     if_independent = n**2 / math.fsum([1 / count for count in counts])
     # The halves pull the size towards n when hits are too few to show how alike the repeats are.
@@ -51,11 +53,11 @@ def effective_size(hits: Sample | ByQuestion) -> float:
 
 def mean(values: Sample | ByQuestion) -> Interval:
     """Student's interval on the questions' means."""
-    means = _sample(values).means
+    means, _, _, alpha = _sample(values)
     n, centre = len(means), fmean(means)
     if n < 2:
         return Interval(centre)
-    half = t_quantile(0.975, n - 1) * math.sqrt(sum_of_squares(means) / (n * (n - 1)))
+    half = t_quantile(1 - alpha / 2, n - 1) * math.sqrt(sum_of_squares(means) / (n * (n - 1)))
     return Interval(centre, centre - half, centre + half)
 
 
@@ -63,14 +65,14 @@ def quantile(values: Sample | ByQuestion, share: float) -> Interval:
     """Between two order statistics, whatever the distribution. Too few values leave a bound unknown."""
     from scipy.special import bdtr
 
-    ordered = _sample(values).values
+    _, _, ordered, alpha = _sample(values)
     n = len(ordered)
 
     def at_most(count: int) -> float:
         """The chance that at most so many values lie below the true quantile."""
         return float(bdtr(count, n, share))
 
-    low, high = bisect_right(range(n), 0.025, key=at_most) - 1, bisect_left(range(n), 0.975, key=at_most)
+    low, high = bisect_right(range(n), alpha / 2, key=at_most) - 1, bisect_left(range(n), 1 - alpha / 2, key=at_most)
     below, beyond = divmod(share * (n - 1), 1)
     lower, upper = ordered[int(below)], ordered[min(int(below) + 1, n - 1)]
     bounds = (float(ordered[at]) if 0 <= at < n else None for at in (low, high))
@@ -91,7 +93,7 @@ def ratio(above: Sample, below: Sample) -> Interval | None:
     random, n = np.random.RandomState(0), len(above.means)  # Unlike a Generator, it draws alike in every version.
     sums = np.hstack([pairs @ random.multinomial(n, counts / n, 100).T for _ in range(RESAMPLES // 100)])
     sums = sums[:, sums[1] != 0]
-    low, high = np.quantile(sums[0] / sums[1], [0.025, 0.975]).round(12).tolist()
+    low, high = np.quantile(sums[0] / sums[1], [above.alpha / 2, 1 - above.alpha / 2]).round(12).tolist()
     return Interval(top / bottom, low, high)
 
 
@@ -119,6 +121,10 @@ def rank_correlation(pairs: Sequence[tuple[float, float]], questions: int) -> In
 def sum_of_squares(values: Sequence[float]) -> float:
     centre = fmean(values)
     return math.fsum([(value - centre) * (value - centre) for value in values])
+
+
+def z_for(alpha: float) -> float:
+    return round(NormalDist().inv_cdf(1 - alpha / 2), 6)
 
 
 def t_quantile(share: float, degrees: int) -> float:

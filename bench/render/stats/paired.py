@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from bench.render.stats.estimates import Z, sum_of_squares, t_quantile
-
-ALPHA = 0.05
+from bench.render.stats.estimates import ALPHA as ALPHA
+from bench.render.stats.estimates import sum_of_squares, t_quantile, z_for
+from bench.render.stats.looks import Looks, at_any_look, at_each_look
 
 
 class Gap(NamedTuple):
@@ -17,7 +17,7 @@ class Gap(NamedTuple):
     p: float | None = None
 
 
-def paired(differences: Sequence[float], *, padded: bool) -> Gap:
+def paired(differences: Sequence[float], *, padded: bool, looks: Looks = (), alpha: float = ALPHA) -> Gap:
     """The paired t test. For rates it is padded with one imagined question of full disagreement.
 
     Without that, a few questions that happen to agree would give an interval of no width.
@@ -30,10 +30,10 @@ def paired(differences: Sequence[float], *, padded: bool) -> Gap:
     if n < 2:
         return Gap(gap)
     error = math.sqrt((sum_of_squares(differences) + padded) / (n * (n - 1)))
-    half = t_quantile(1 - ALPHA / 2, n - 1) * error
+    half = t_quantile(1 - at_each_look(alpha, looks) / 2, n - 1) * error
     p = 2 * float(stdtr(n - 1, -abs(gap) / error)) if error else float(gap == 0)
     bound = 1.0 if padded else math.inf
-    return Gap(gap, max(-bound, gap - half), min(bound, gap + half), p)
+    return Gap(gap, max(-bound, gap - half), min(bound, gap + half), at_any_look(p, looks))
 
 
 def linearised(above: Sequence[float], below: Sequence[float]) -> list[float]:
@@ -42,7 +42,9 @@ def linearised(above: Sequence[float], below: Sequence[float]) -> list[float]:
     return [ratio + (top - ratio * bottom) / size for top, bottom in zip(above, below, strict=True)]
 
 
-def paired_quantiles(before: Sequence[float], after: Sequence[float], share: float, difference: float) -> Gap:
+def paired_quantiles(
+    before: Sequence[float], after: Sequence[float], share: float, difference: float, looks: Looks = ()
+) -> Gap:
     """The interval of a difference between two quantiles, from a seeded bootstrap over the questions."""
     import numpy as np
 
@@ -52,7 +54,8 @@ def paired_quantiles(before: Sequence[float], after: Sequence[float], share: flo
     old, new = np.quantile(np.array([before, after])[:, draws], share, axis=2)
     error = round(float(np.std(new - old, ddof=1)), 9)
     p = 2 * NormalDist().cdf(-abs(difference) / error) if error else float(difference == 0)
-    return Gap(difference, difference - Z * error, difference + Z * error, p)
+    half = z_for(at_each_look(ALPHA, looks)) * error
+    return Gap(difference, difference - half, difference + half, at_any_look(p, looks))
 
 
 def is_unforeseen(gaps: Sequence[float], alpha: float) -> bool:
