@@ -81,6 +81,7 @@ class GradeKeywords(HidingKeywords, ConfigKeywords, total=False):
     timeout: float | None
     retries: int
     retry_errors: bool
+    flex: bool
     offline: bool
     allow_private: bool
     rpm: Mapping[str, float]

@@ -172,6 +172,7 @@ class Calling(Options):
     retry_errors: bool = switch(
         "fetch pages that failed in transit again; in a run, also pay again for refused, empty and truncated answers"
     )
+    flex: bool = switch("read and judge at half price, and more slowly, where the model has a flex tier")
     offline: bool = switch("use only the cache, whatever its age; needs no key")
     allow_private: bool = switch("let tasks fetch pages at private addresses, as on an intranet")
     rpm: Mapping[str, float] = option(

@@ -317,6 +317,7 @@ def _call_settings(options: GradeOptions) -> CallSettings:
         timeout=options.timeout,
         retries=options.retries,
         retry_errors=options.retry_errors,
+        flex=options.flex,
         offline=options.offline,
         allow_private=options.allow_private,
         max_cost=options.max_cost,

@@ -41,6 +41,7 @@ class CallSettings:
     timeout: float | None = None
     retries: int = 3
     retry_errors: bool = False
+    flex: bool = False
     offline: bool = False
     allow_private: bool = False
     max_cost: float | None = None
