@@ -28,6 +28,7 @@ perf: .venv/dev-ready  ## The figures in docs/performance.md; about ten minutes.
 	$(BIN)/python -m tests.perf.large_runs
 	$(BIN)/python -m tests.perf.faults
 	$(BIN)/python -m tests.perf.simulations
+	$(BIN)/python -m tests.perf.stopping
 
 docs: .venv/ready  ## Write the generated docs and .env.example again, from the parsers and the vendors.
 	$(BIN)/python .ci/make_commands.py

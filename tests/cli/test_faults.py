@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.perf.faults import ordeal
+from tests.perf.faults import ordeal, settling_ordeal
 from tests.support import mishaps, world
 from tests.support.mishaps import Hindered, posix_only
 
@@ -20,6 +20,11 @@ DATABASE = "cache/calls/cache.db"
 
 def test_a_run_that_is_killed_among_failing_vendors_ends_as_a_clean_one(tmp_path):
     ordeal(tmp_path, seed=1, questions=6, kills=2)
+
+
+@pytest.mark.heavy
+def test_settling_that_is_killed_among_failing_vendors_comes_to_the_same_decision(tmp_path):
+    settling_ordeal(tmp_path, seed=1, kills=4)
 
 
 def test_nothing_is_bought_for_a_disk_that_is_nearly_full(user, tavily):

@@ -57,14 +57,14 @@ def test_losers_leave_in_turn_and_the_report_says_so(user):
 @pytest.mark.heavy
 def test_a_killed_run_comes_to_the_same_choice_and_can_be_carried_on_in_full(user):
     user.towns(300)
-    rivals = Rivals(user, FIELD, delays={"good": 0.02})
+    rivals = Rivals(user, FIELD | {"fair": 0.85}, delays={"good": 0.02})
     running = user.start(rivals.run, *SETTLE)
     eventually(lambda: len(rivals.server.seen) > 160)
     running.kill()
     assert settled(user).items() >= {"choice": None, "ended": None}.items()
     user(rivals.run, *SETTLE)
     user(rivals.run, "--until-settled", "--out", "clean")
-    assert settled(user) == settled(user, "clean") and settled(user)["choice"] == "good"
+    assert settled(user) == settled(user, "clean") and settled(user)["calls_saved"] >= 250
 
     before = rivals.calls
     user(rivals.run, "--out", "r")
@@ -126,7 +126,7 @@ def test_a_judge_that_fails_decides_nothing(user):
 @pytest.mark.heavy
 def test_a_brands_headline_can_be_settled(user):
     questions = "".join(f"  - Who sells tea in town {number}?\n" for number in range(120))
-    user.write("brand.yaml", f"brand_terms: [Marlow]\nquestions:\n{questions}")
+    user.write("brand.yaml", f"brand_terms: [Brenholm]\nquestions:\n{questions}")
     user.vendor("openai", example("openai-ok"))
     Rivals(user, {"silent": 0.5})
     user("run brand.yaml --providers openai,silent --repeats 1 --until-settled --out r")

@@ -16,6 +16,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.support import world
+from tests.support.rivals import Rivals
 from tests.support.server import Response, Wire
 from tests.support.user import User
 
@@ -156,6 +157,37 @@ def ordeal(folder, seed, questions, kills):
     )
 
 
+def settling_ordeal(folder, seed, kills):
+    """A run with --until-settled must come to a clean run's decision, and buy no more than it."""
+    draw, attempts, served = random.Random(seed), Counter(), Counter()
+    with closing(User(folder)) as user:
+        user.towns(400)
+        rivals = Rivals(user, {"good": 0.9, "fair": 0.78, "poor": 0.6})
+        run = f"{rivals.run} --until-settled --retries 20 --concurrency {CONCURRENCY} --seed {seed}"
+        user(run, "--out", "clean")
+        needed, expected = rivals.calls, user.summary("clean")["settled"]
+
+        def reply(seen):
+            attempts[call := (seen.path[1:], seen.body["q"])] += 1
+            if random.Random(f"{seed} {call} {attempts[call]}").random() < FAULT_RATE:
+                return Response({"error": "Not now."}, draw.choice((500, 503)), {"Retry-After": "0"})
+            served[call] += 1
+            return rivals.reply(seen)
+
+        rivals.server.reply, user.env["ASKBENCH_CACHE_DIR"] = reply, str(folder / "empty")
+        for _ in range(kills):
+            goal, deadline = served.total() + draw.randint(1, needed.total() // kills), time.monotonic() + 10
+            running = user.start(run, "--out", "r")
+            while served.total() < goal and time.monotonic() < deadline:
+                time.sleep(0.001)
+            running.kill()
+        user(run, "--out", "r")
+        assert user.summary()["settled"] == expected and served.keys() == needed.keys()
+        repeated = served.total() - needed.total()
+        assert repeated <= kills * 3 * CONCURRENCY, "more was repeated than the providers had in flight"
+    return f"seed {seed}, settling: {kills} kills, {repeated} calls in flight repeated; the decision is the clean run's"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for option, default in {"--seeds": 3, "--questions": 150, "--kills": 15}.items():
@@ -164,6 +196,8 @@ def main():
     for seed in range(args.seeds):
         with tempfile.TemporaryDirectory() as folder:
             print(ordeal(Path(folder), seed, args.questions, args.kills), flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            print(settling_ordeal(Path(folder), seed, args.kills), flush=True)
 
 
 if __name__ == "__main__":

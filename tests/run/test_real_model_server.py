@@ -23,10 +23,11 @@ pytestmark = pytest.mark.heavy
 
 KEY = "for-the-tests-only"
 # Anthropic's API sends a limit of tokens that overrides the server's, and a small writer then rambles for minutes.
-openai_only = pytest.mark.parametrize("llama", ["openai"], indirect=True)
+# So only the shortest exchanges go through it.
+both_apis = pytest.mark.parametrize("llama", ["openai", "anthropic"], indirect=True)
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+@pytest.fixture(params=["openai"])
 def llama(request, user, tavily):
     url = os.environ.get("ASKBENCH_TEST_LLAMA_URL") or lacking("a llama.cpp server, which .ci/run starts")
 
@@ -44,6 +45,7 @@ def llama(request, user, tavily):
     return request.param
 
 
+@both_apis
 def test_it_reads_and_judges(user, llama):
     user.start("run towns.csv --providers tavily_basic --reader llama:smol --judge rules --out r").wait(180)
     [read] = user.answers()
@@ -55,13 +57,13 @@ def test_it_reads_and_judges(user, llama):
     assert read["reader_cost_usd"] is None and verdict["cost_usd"] is None  # A reply came, at no known price.
 
 
+@both_apis
 def test_a_wrong_key_is_known_for_one(user, llama):
     user.env["LLAMA_KEY"] = "not-that-one"
     user("run towns.csv --providers tavily_basic --reader llama:smol --judge rules --out r", code=1)
     assert user.answers()[0]["error"]["kind"] == "bad_key"
 
 
-@openai_only
 def test_it_reads_a_site(user, llama):
     site = user.serve(web.site({"/": web.html("<h1>Acme</h1><p>Acme sells invoice software to small firms.</p>")}))
     done = user.start(f"init visibility --from {site.url} --writer llama:smol --count 1").wait(180)
@@ -70,7 +72,6 @@ def test_it_reads_a_site(user, llama):
 
 
 @pytest.mark.parametrize("kind", [questions.UNBRANDED, questions.BRANDED], ids=lambda kind: kind.slice)
-@openai_only
 def test_it_writes_questions(user, llama, kind, monkeypatch):
     """The model seldom gets as far as these prompts through the command, so they are sent directly."""
     monkeypatch.setenv("LLAMA_KEY", KEY)

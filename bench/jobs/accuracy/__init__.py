@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.jobs import judge_check
-from bench.jobs.accuracy import audit, corrections, correctness
+from bench.jobs.accuracy import audit, corrections, correctness, fallbacks
 from bench.jobs.accuracy.metrics import (
     ACCURACY,
     COST_PER_CORRECT,
@@ -90,16 +90,19 @@ JOB = Job(
     tasks=(correctness.TASK,),
     metrics=_metrics,
     headlines=_headlines,
-    facts=(Fact("grade", grade_word, "label", GRADES), corrections.FACT),
+    facts=(Fact("grade", grade_word, "label", GRADES), corrections.FACT, fallbacks.FACT),
     remarks=remarks,
     changes=corrections.changes,
     derived=audit.derived,
+    lists={"fallbacks": fallbacks.entries},
     plan_notes=_unreferenced,
     sections=(
         Section("accuracy", OVERVIEW, _overview),
         Section("corrections", OVERVIEW, corrections.panels),
         Section("dataset_metrics", OVERVIEW, _dataset_metrics),
+        Section("fallback", OVERVIEW, fallbacks.recommendation),
         *ranking.in_detail(),
+        Section("fallbacks", TRADE_OFFS, fallbacks.panels),
         Section("cost_per_correct", TRADE_OFFS, _cost),
         Section("end_to_end", BREAKDOWN, _end_to_end),
         Section("labels", JUDGE, audit.panels),

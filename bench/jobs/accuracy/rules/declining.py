@@ -33,6 +33,9 @@ BARE_REFUSAL = re.compile(
 )
 CLAUSE_END = re.compile(r"((?<=[.!?;])\s|\n|\b(?:but|however|though|although)\b|, (?=(?:it|I) \w))")
 GUESS = re.compile(r"\b(?:i (?:think|believe)|guess|probably|likely|the answer is)\b|\bbut\W+it(?: was| is|'s)\b")
+PREAMBLE = re.compile(
+    rf"\b(?:sorry|apologi[sz]e|unfortunately|i (?:have )?(?:searched|looked))\b|^\W*the (?:\w+ )?{SOURCES}\b"
+)
 
 
 def without_refusals(text: str) -> str:
@@ -49,3 +52,16 @@ def is_bare_refusal(text: str) -> bool:
 
 def guesses(text: str) -> bool:
     return GUESS.search(text.lower()) is not None
+
+
+def declines(text: str) -> bool:
+    """Whether it offers no answer, going by its words alone. A doubt that follows an answer does not count."""
+    lower = text.lower().replace("’", "'")
+    if not any(hint in lower for hint in HINTS) or guesses(lower):
+        return is_bare_refusal(lower)
+    for clause in CLAUSE_END.split(lower)[::2]:
+        if DECLINES.search(clause.strip()) or is_bare_refusal(clause):
+            return True
+        if re.search(r"\w", clause) and not PREAMBLE.search(clause):
+            break
+    return False
