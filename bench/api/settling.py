@@ -93,8 +93,8 @@ class Rounds:
             yield "That is the most that it can cost: --until-settled asks in rounds, and stops as soon as it can."
         for name in (name for name, size in going.items() if size < FEW_QUESTIONS):
             yield (
-                f"{name} is small for that. Unless the providers are far apart, expect to save about a quarter with "
-                "300 questions and less with fewer, and seldom to settle."
+                f"{name} is small for that. With close providers, 1,000 questions save about half of the calls. "
+                "300 save about a quarter, and seldom settle."
             )
 
     def _in_next_round(self, key: Key) -> bool:

@@ -108,7 +108,7 @@ def _estimate(board: Board, values: Sequence[float | None], estimator: Estimator
 
 
 def _pairs(board: Board) -> list[Pair]:
-    """Give every pair, best first, each on the questions on which both have a grade."""
+    """Give every pair, on the questions on which both have a grade. The best come first, by their lower bounds."""
     attempts, pairs = board.once(_first_attempts), []
     for (first, ours), (then, theirs) in permutations(attempts.items(), 2):
         if shared := ours.keys() & theirs.keys():
@@ -116,7 +116,7 @@ def _pairs(board: Board) -> list[Pair]:
             accuracy = _estimate(board, [each.right for each in both.values()])
             ceiling = _estimate(board, [max(ours[at].right, theirs[at].right) for at in shared])
             pairs.append(Pair(first, then, both, accuracy, ceiling))
-    return sorted(pairs, key=lambda pair: -(pair.accuracy.value or 0))
+    return sorted(pairs, key=lambda pair: -(pair.accuracy.low or 0))
 
 
 def _cost(board: Board, pair: Pair) -> Estimate:

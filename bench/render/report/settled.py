@@ -49,6 +49,9 @@ def blocks(board: Board) -> Iterator[Block]:
     if saved and state.ended in ("settled", "questions"):
         spent += f", and saved {saved:,} ({percent(saved / (calls + saved))})"
     yield Finding(_outcome(board, state), f"{spent}.")
+    if state.ended and state.choice and (rivals := [name for name in state.running if name != state.choice]):
+        verb = "are" if rivals[1:] else "is"
+        yield Note(f"{listed(rivals)} {verb} not ruled out, but cannot be more than {_margin(state)} ahead of it.")
     if failed := [name for name, left in state.left.items() if not left.behind]:
         text = f"The calls to {listed(failed)} failed, so the choice is among the others."
         yield Note(f"{text} Mend that and run the same command again.", warning=True)
@@ -64,9 +67,13 @@ def _bought(board: Board, plan: SetPlan, state: Settling) -> Bought:
     return Bought(calls, max(0, state.looks[-1] * len(state.providers) * plan.repeats - calls))
 
 
+def _margin(state: Settling) -> str:
+    return f"{state.points:g} point{'' if state.points == 1 else 's'}"
+
+
 def _outcome(board: Board, state: Settling) -> str:
     label = next((each.label for each in board.set.metrics if each.name == state.metric), state.metric)
-    within = f"within {state.points:g} point{'' if state.points == 1 else 's'} of the best on {in_prose(label)}"
+    within = f"within {_margin(state)} of the best on {in_prose(label)}"
     if not state.ended:
         return "Not settled yet: the run was cut short. The same command goes on with it."
     ran_out = "the money ran out" if state.ended == "money" else "the questions ran out"

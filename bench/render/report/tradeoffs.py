@@ -60,6 +60,8 @@ def latency_chart(board: Board) -> Iterator[LatencyChart]:
 
 def close_call(board: Board, headline: Headline) -> Iterator[Note]:
     """Say how far apart the two best may be, and what would part them if that is within reach."""
+    if board.settled_plan:  # Its own finding says how close they are, and these sums do not allow for stopping.
+        return
     best, *close = board.contenders(headline) or [""]
     pair = next((each for each in board.comparisons(headline) if {each.a, each.b} == {best, *close[:1]}), None)
     if pair is None or pair.difference is None or pair.low is None or pair.high is None:
