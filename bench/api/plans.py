@@ -42,9 +42,23 @@ def plan_blocks(session: Session, plan: Plan, jobs: Sequence[Job], judging: Judg
     unpriced = [service.name for service in plan.unpriced]
     total = f"{counted(plan.paid_calls, 'paid provider call')}; about {dollars(plan.estimated_usd)} in all"
     yield Note(f"{total}, plus {' and '.join(unpriced)}, of unknown price." if unpriced else f"{total}.")
+    if session.terms.flex:
+        yield from _flex_notes(session)
     if plan.asks and (megabytes := gzipped_bytes(session.run) / 1e6) >= NOTABLE_MB:
         yield Note(f"The answers may take about {megabytes:,.0f} MB, gzipped.")
     yield from _vendor_notes(session)
+
+
+def _flex_notes(session: Session) -> Iterator[Note]:
+    models = [service for service in session.services if service.role != "provider" and service.typical.tokens]
+    if not models:
+        yield Note("--flex changes nothing here: no model reads or judges, and providers never use it.", warning=True)
+    for service in models:
+        who = f"The {service.role} {service.name}"
+        if service.flex:
+            yield Note(f"{who} uses the flex tier: half the price, and slower.")
+        else:
+            yield Note(f"{who} has no flex tier that askbench knows of, and is called as usual.", warning=True)
 
 
 def _set_notes(session: Session, plan: SetPlan, jobs: Sequence[Job]) -> Iterator[Note]:

@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from statistics import fmean
@@ -15,6 +15,7 @@ from bench.files.runs.folder import RunFolder
 from bench.records import NO_READER, Grading, Run, SetPlan
 from bench.run.catalog import Catalog
 from bench.run.llm.chat import Model
+from bench.run.llm.flex import flex_tier
 from bench.run.pages.fetcher import MAX_AGE, Fetcher
 from bench.run.pages.keeping import KeptPages
 from bench.run.parts import GradedParts
@@ -23,7 +24,8 @@ from bench.run.reader import EXTRACT, SEARCHING, Reader
 from bench.run.transport import prices
 from bench.run.transport.accounts import missing_vars, open_account
 from bench.run.transport.calls import CachedCalls, Caller, Meter, Transport
-from bench.run.transport.exchange import FREE, Bill, Vendor
+from bench.run.transport.exchange import FLEX, FREE, Bill, Vendor
+from bench.run.transport.flex import FLEX_TIMEOUT, FlexTier
 from bench.run.transport.links import Links
 from bench.run.transport.network import Network
 from bench.run.transport.store import Store
@@ -57,6 +59,7 @@ class Service:
     timeout: float
     typical: Bill
     fees: Mapping[str, float]
+    flex: FlexTier | None = None  # Never a provider's, whose latency is measured.
 
     @property
     def paid(self) -> bool:
@@ -94,9 +97,15 @@ class Session:
         reads = any(preset.kind != "answer" for preset in presets.values())
         model = catalog.model(run.reader, "reader", EXTRACT, NO_READER) if reads else None
         self.reader = Reader(run.reader, model, run.prompts.get("reader", ""), run.prompts.get(SEARCHING, ""))
-        vendor, typical = (model.chat.vendor, model.typical(run.reader_budget)) if model else (Vendor("local"), FREE)
-        timeout = terms.timeout or MODEL_TIMEOUT
-        self.reading = Service("reader", run.reader, vendor, timeout, typical, catalog.fees)
+        self._tiers: dict[str, FlexTier | None] = {}
+        if model:
+            self.reading = self._model_service(
+                "reader", run.reader, model, model.typical(run.reader_budget), catalog.fees
+            )
+        else:
+            self.reading = Service(
+                "reader", run.reader, Vendor("local"), terms.timeout or MODEL_TIMEOUT, FREE, catalog.fees
+            )
         self.tasks, self.judge_models, self.judging = catalog.tasks, dict[str, Model](), dict[str, Service]()
         gradings = [grading for plan in run.sets for grading in self.gradings(plan)]
         self.graded = GradedParts()
@@ -106,7 +115,7 @@ class Session:
             own = [grading for grading in gradings if grading.judge == name]
             if not self.tasks[own[0].metric].local and (judge := catalog.model(name, "judge")):
                 self.judge_models[name], bill = judge, typical_verdict(judge, [each.sees_sources for each in own])
-                self.judging[name] = Service("judge", name, judge.chat.vendor, timeout, bill, catalog.fees)
+                self.judging[name] = self._model_service("judge", name, judge, bill, catalog.fees)
             else:
                 local = FETCHING_JUDGE if all(self.tasks[each.metric].fetches_pages for each in own) else LOCAL_JUDGE
                 self.judging[name] = Service("judge", name, local, LOCAL_TIMEOUT, FREE, catalog.fees)
@@ -117,6 +126,14 @@ class Session:
         self.transport = Transport(
             store, Network(accounts, terms.retries, terms.rpm), Links(self._cache_dir), catalog.fees
         )
+
+    def _model_service(self, role: str, name: str, model: Model, typical: Bill, fees: Mapping[str, float]) -> Service:
+        """A reader or a judge. Where both are one model, they wait for its flex tier together."""
+        flex = self._tiers.setdefault(name, flex_tier(model)) if self.terms.flex else None
+        if flex and typical.tokens:
+            typical = replace(typical, tokens=replace(typical.tokens, tier=FLEX))
+        timeout = self.terms.timeout or (FLEX_TIMEOUT if flex else MODEL_TIMEOUT)
+        return Service(role, name, model.chat.vendor, timeout, typical, fees, flex)
 
     def gradings(self, plan: SetPlan) -> tuple[Grading, ...]:
         """The set's current ones for which a judge is called."""
@@ -158,9 +175,9 @@ class Session:
             cutoff = self._started if afresh else datetime.fromisoformat(self.run.cutoff).timestamp()
         repeat = repeat if service.role == "provider" else None  # The same prompt is never paid for twice.
         online = meter is not None and not self.terms.offline
-        return CachedCalls(
-            self.transport, Caller(service.role, service.vendor.account, service.timeout, cutoff, meter, online, repeat)
-        )
+        account = service.vendor.account
+        caller = Caller(service.role, account, service.timeout, cutoff, meter, online, repeat, service.flex)
+        return CachedCalls(self.transport, caller)
 
 
 def typical_verdict(judge: Model, sees_sources: Sequence[bool]) -> Bill:

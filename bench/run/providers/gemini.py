@@ -9,11 +9,15 @@ from bench.records import SOURCES_MISSING, UNRESOLVED, Json, Source
 from bench.run.providers.preset import Chat, Preset, Reply, Settings, answer_text
 from bench.run.transport.exchange import Auth, Bill, Calls, Raw, Request, Tokens, Vendor, billed_model, number
 from bench.run.transport.faults import BadReply, Fault, Kind
+from bench.run.transport.flex import FlexApi
+from bench.run.transport.prices import lists_flex
 
 MODEL = "gemini-3.8-flash"
 REDIRECTOR = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/"
 LOOKUPS_AT_ONCE = 8
 WITHHELD = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE", "ESCALATION")
+# The models in Google's guide to flex inference. genai-prices lists the tier only for later ones.
+FLEX_MODELS = re.compile(r"gemini-(2\.5|3(\.\d+)?)-(pro|flash|flash-lite)(-preview)?")
 
 # Only for telling a redirect from a page. What may be requested is up to `Calls.locate`, which is stricter.
 REDIRECT = re.compile(r"https?://(vertexaisearch\.cloud\.google\.com(?![\w.-])|[^/]+/grounding-api-redirect/)")
@@ -167,12 +171,25 @@ def bill(raw: Raw, model: str, tools: list[Json]) -> Bill:
         input=int(usage["promptTokenCount"]) + from_tools,
         output=int(usage.get("candidatesTokenCount", 0)) + int(usage.get("thoughtsTokenCount", 0)),
         cache_read=int(usage.get("cachedContentTokenCount", 0)),
+        tier=tier_of(raw),
     )
     searches = len(queries(raw))
     return Bill({"gemini.query": searches} if searches else {}, tokens)
 
 
+def tier_of(raw: Raw) -> str:
+    """The Gemini API names the tier in the usage and in a header. Vertex AI names it as a type of traffic."""
+    named = raw.find("usageMetadata", "serviceTier") or raw.headers.get("x-gemini-service-tier")
+    return str(named or raw.find("usageMetadata", "trafficType") or "").lower().removeprefix("on_demand_")
+
+
+def has_flex(model: str) -> bool:
+    name = model.removeprefix("models/")
+    return bool(FLEX_MODELS.fullmatch(name)) or lists_flex("google", name)
+
+
 CHAT = Chat(GEMINI, chat_request, text, priced_as="google")
+FLEX_API = FlexApi("serviceTier", has_flex, tier_of, busy_statuses=(429, 503), timeout_header="X-Server-Timeout")
 PRESETS = (
     Preset(
         "gemini",

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from bench.records import SEARCH_FAILED, Json, Source
 from bench.run.providers.preset import Chat, Preset, Reply, Settings, answer_text, list_at, located
 from bench.run.transport.exchange import Bill, Calls, ErrorRule, Raw, Request, Tokens, Vendor, billed_model
 from bench.run.transport.faults import BadReply, Fault, Kind
+from bench.run.transport.flex import FlexApi
+from bench.run.transport.prices import lists_flex
 
 NO_CREDIT = "insufficient_quota|credit_balance_exhausted|billing_not_active|_(usage|spend)_limit_exceeded"
 PARAMETERS = """
@@ -108,7 +111,7 @@ def untagged(url: str) -> str:
 def bill(raw: Raw, model: str) -> Bill:
     searches = raw.find("tool_usage", "web_search", "num_requests")
     searches = count_searches(raw) if searches is None else searches
-    used = tokens(raw, "openai", billed_model(model, raw.find("model")))
+    used = replace(tokens(raw, "openai", billed_model(model, raw.find("model"))), tier=tier_of(raw))
     return Bill({"openai.web_search": int(searches)} if searches else {}, used)
 
 
@@ -126,6 +129,10 @@ def tokens(raw: Raw, vendor: str, model: str, read: str = "input", written: str 
     return Tokens(vendor, model, int(usage[f"{read}_tokens"]), int(usage[f"{written}_tokens"]), cache_read, cache_write)
 
 
+def tier_of(raw: Raw) -> str:
+    return str(raw.find("service_tier") or "").lower()
+
+
 def chat_request(model: str, prompt: str, schema: Json) -> Request:
     # It has no optional parameter, because each is refused by some model.
     body: Json = {"model": model, "messages": [{"role": "user", "content": prompt}]}
@@ -133,7 +140,9 @@ def chat_request(model: str, prompt: str, schema: Json) -> Request:
         named = {"name": "verdict", "strict": True, "schema": schema}
         body["response_format"] = {"type": "json_schema", "json_schema": named}
     used = partial(tokens, vendor="openai", model=model, read="prompt", written="completion")
-    return Request("POST", "/chat/completions", body, bill=lambda raw: Bill(tokens=used(raw)))
+    return Request(
+        "POST", "/chat/completions", body, bill=lambda raw: Bill(tokens=replace(used(raw), tier=tier_of(raw)))
+    )
 
 
 def chat_text(raw: Raw) -> str:
@@ -150,6 +159,7 @@ def chat_text(raw: Raw) -> str:
 
 
 CHAT = Chat(OPENAI, chat_request, chat_text, priced_as="openai")
+FLEX_API = FlexApi("service_tier", partial(lists_flex, "openai"), tier_of, busy_statuses=(429,))
 PRESETS = (
     Preset(
         "openai",

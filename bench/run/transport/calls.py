@@ -14,6 +14,7 @@ from bench.errors import warn
 from bench.records import Failure, Json, digest
 from bench.run.transport.exchange import FREE, Bill, Parse, Raw, Request
 from bench.run.transport.faults import FINAL, Fault, Kind, NotSent
+from bench.run.transport.flex import FlexTier
 from bench.run.transport.links import Links, is_under
 from bench.run.transport.locks import KeyLocks
 from bench.run.transport.network import Arrival, Network, Pending, may_be_billed
@@ -54,6 +55,7 @@ class Caller:
     meter: Meter | None  # Without one, only the cache is used.
     online: bool  # Whether unpaid requests may be made.
     repeat: int | None = None  # Part of a provider's cache key, so that each repeat is a call of its own.
+    flex: FlexTier | None = None
 
 
 @dataclass
@@ -102,15 +104,21 @@ class CachedCalls:
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
         identity = self._identity(request)
-        key = self._key(identity)
+        key, flex = self._key(identity), self._caller.flex
+        if flex:  # The tier is added after the key is made, so that a reply at either tier serves both.
+            request = flex.applied(request, self._caller.timeout)
 
         def attempt() -> T:
             with self._metered(request) as call:
                 arrival = self._network.exchange(self._caller.vendor, request, self._caller.timeout)
+                if flex:
+                    flex.note_reply(arrival.raw)
                 return self._settle(key, call, arrival, parse, request)
 
         def fetch() -> T:
             affords = (lambda: True) if request.bill == FREE else self._meter.affords_another
+            if flex:
+                return flex.retrying(self._network, self._caller.vendor, attempt, affords)
             return self._network.retrying(self._caller.vendor, attempt, request.once, affords)
 
         earlier = with_literal_keys(identity)

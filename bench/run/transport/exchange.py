@@ -17,6 +17,7 @@ from bench.run.transport.faults import BadReply, Fault, Kind
 T = TypeVar("T")
 Parse = Callable[[Json], Json]
 
+FLEX = "flex"  # The half-price service tier, as vendors and genai-prices name it.
 LARGEST_NUMBER = 1e10
 NEWEST = 1000  # The generation of a plugin's vendor.
 WRONG_SHAPE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -105,6 +106,7 @@ class Tokens:
     cache_read: int = 0
     cache_write: int = 0
     per_million: tuple[float, float] | None = None  # The user's own prices for input and output.
+    tier: str = ""  # The service tier, in lower case, where the reply names one.
 
 
 def billed_model(asked: str, reported: Json) -> str:

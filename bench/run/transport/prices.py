@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from bench.records import MOST_USD, plausible
-from bench.run.transport.exchange import WRONG_SHAPE, Bill, Raw, Request, Tokens, number
+from bench.run.transport.exchange import FLEX, WRONG_SHAPE, Bill, Raw, Request, Tokens, number
 from bench.run.transport.faults import BadReply
 
 FEES_DATE = "2026-12-25"  # When the fees of the built-in vendors were last checked.
@@ -44,6 +45,18 @@ def _token_price(tokens: Tokens) -> float | None:
         return (tokens.input * tokens.per_million[0] + tokens.output * tokens.per_million[1]) / 1e6
     if not tokens.vendor:
         return None
+    usd = _list_price(tokens)
+    # genai-prices silently gives the standard price for a tier that it does not list, as for most Gemini models.
+    return usd / 2 if usd and tokens.tier == FLEX and not lists_flex(tokens.vendor, tokens.model) else usd
+
+
+def lists_flex(vendor: str, model: str) -> bool:
+    """Whether genai-prices has flex rates for the model."""
+    standard = Tokens(vendor, model, input=1000, output=1000)
+    return _list_price(replace(standard, tier=FLEX)) != _list_price(standard)
+
+
+def _list_price(tokens: Tokens) -> float | None:
     from genai_prices import Usage, calc_price
 
     try:
@@ -53,6 +66,7 @@ def _token_price(tokens: Tokens) -> float | None:
             cache_read_tokens=tokens.cache_read,
             cache_write_tokens=tokens.cache_write,
         )
-        return float(calc_price(used, tokens.model, provider_id=tokens.vendor).total_price)
+        context = {"service_tier": tokens.tier} if tokens.tier else None
+        return float(calc_price(used, tokens.model, provider_id=tokens.vendor, price_context=context).total_price)
     except (LookupError, TypeError, ValueError):  # An unlisted model, or counts that do not add up.
         return None
