@@ -4,11 +4,23 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from urllib.parse import quote
 
 from bench.records import SOURCES_MISSING, Json, Source
 from bench.run.providers.locales import nearest_language
 from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at, overlaid
-from bench.run.transport.exchange import Bill, Calls, ErrorRule, Raw, Request, Tokens, Vendor, billed_model, number
+from bench.run.transport.exchange import (
+    FREE,
+    Bill,
+    Calls,
+    ErrorRule,
+    Raw,
+    Request,
+    Tokens,
+    Vendor,
+    billed_model,
+    number,
+)
 from bench.run.transport.faults import BadReply, Fault, Kind
 from bench.text.thinking import without_thinking
 from bench.text.visible import linked_urls
@@ -18,6 +30,7 @@ SONAR_SUCCESSOR = (
     "Use the Agent API preset `perplexity`; for deep research, a variant of it with `model: null, effort: high`."
 )
 TOOL_RESULTS = ("search_results", "fetch_url_results", "finance_results")
+RESEARCH_EFFORTS = ("high", "xhigh")
 SONAR_CLOSED = f"Perplexity has closed Sonar to this account (chat_completions_not_available). {SONAR_SUCCESSOR}"
 
 # Citation markers, such as [1], [web:1], [Source 2] and [2-4], are all that tells a cited source from a retrieved one.
@@ -86,13 +99,37 @@ def asking_for_markers(line: str, settings: Settings) -> str:
     return f"{line}\n{ASK_FOR_MARKERS}" if can_search(settings) else line
 
 
-def agent(question: str, settings: Settings, calls: Calls, *, once: bool = False) -> Reply:
+def agent(question: str, settings: Settings, calls: Calls, *, research: bool = False) -> Reply:
+    """Research is a job to poll, unless the setting `background` is false, or `store` forbids keeping its result."""
     body = {"input": question, **settings}
     # The location belongs inside the search tool. It is a setting of its own so as not to replace the list of tools.
     if (location := body.pop("user_location", None)) and "tools" in body:
         located = {"user_location": location}
         body["tools"] = [overlaid(tool, located) if is_web_search(tool) else tool for tool in body["tools"]]
-    return calls.send(Request("POST", "/v1/agent", body, bill=partial(agent_bill, settings), once=once), parse_agent)
+    bill = partial(agent_bill, settings)
+    is_long = research or settings.get("effort") in RESEARCH_EFFORTS
+    blocking = Request("POST", "/v1/agent", body, bill=bill, once=is_long)
+    if not settings.get("background", is_long and settings.get("store") is not False):
+        return calls.send(blocking, parse_agent)
+    submit = replace(
+        blocking,
+        body={**body, "background": True},
+        bill=lambda raw: FREE if is_running(raw) else bill(raw),
+        once=True,
+        stands_for=blocking,
+    )
+    outcome = calls.send(submit, lambda raw: parse_job(raw) or quote(raw.json["id"], safe=""))
+    if isinstance(outcome, Reply):
+        return outcome
+    return calls.poll(Request("GET", f"/v1/agent/{outcome}", bill=bill), parse_job)
+
+
+def is_running(raw: Raw) -> bool:
+    return raw.find("status") in ("queued", "in_progress")
+
+
+def parse_job(raw: Raw) -> Reply | None:
+    return None if is_running(raw) else parse_agent(raw)
 
 
 def is_web_search(tool: Json) -> bool:
@@ -129,7 +166,7 @@ def parse_agent(raw: Raw) -> Reply:
 
 def require_completed(raw: Raw) -> None:
     status = raw.find("status")
-    if status == "failed":
+    if status in ("failed", "cancelled"):
         raise Fault(Kind.JOB_FAILED, f"Perplexity gave up: {raw.find('error', 'message') or 'no message'}")
     if status == "incomplete":
         reason = raw.find("incomplete_details", "reason") or "no reason"
@@ -307,7 +344,7 @@ PRESETS = (
         "perplexity_finance_historical_lookup",
         PERPLEXITY,
         "answer",
-        partial(agent, once=True),
+        partial(agent, research=True),
         {
             "model": "openai/gpt-5.5",
             "tools": FINANCE_TOOLS,
@@ -323,7 +360,7 @@ PRESETS = (
         "perplexity_finance_multi_step_research",
         PERPLEXITY,
         "answer",
-        partial(agent, once=True),
+        partial(agent, research=True),
         {"model": "anthropic/claude-opus-4-7", "tools": FINANCE_TOOLS, "max_steps": 10, "max_output_tokens": 4096},
         Bill({"perplexity.finance_search": 5}, Tokens("anthropic", "claude-opus-4-7", input=60_000, output=3000)),
         timeout=180,

@@ -87,11 +87,11 @@ def parse_answer(raw: Raw) -> Reply:
 
 
 def research(question: str, settings: Settings, calls: Calls) -> Reply:
-    """Research is one long call, unless the setting `background` makes it a job to poll."""
+    """Research is a job to poll, unless the setting `background` is false."""
     price = YOU.bill(f"research_{settings.get('research_effort', 'standard')}")
     body = {"input": question, **settings}
-    request = Request("POST", "/v1/research", body, bill=lambda raw: FREE if raw.find("task_id") else price, once=True)
-    outcome = calls.send(request, parse_report_or_job)
+    blocking = Request("POST", "/v1/research", body, bill=lambda raw: FREE if raw.find("task_id") else price, once=True)
+    outcome = calls.send(replace(blocking, body={"background": True, **body}, stands_for=blocking), parse_report_or_job)
     if isinstance(outcome, Reply):
         return outcome
     return calls.poll(Request("GET", f"/v1/research/{outcome}", bill=price), parse_job)

@@ -101,7 +101,7 @@ class CachedCalls:
         self._must_replay = self._earlier_only = False
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
-        identity = self._identity(request)
+        identity = self._identity(request.stands_for or request)
         key = self._key(identity)
 
         def attempt() -> T:

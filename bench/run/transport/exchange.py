@@ -135,6 +135,8 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     bill: Bill | Callable[[Raw], Bill] = UNKNOWN
     once: bool = False  # It starts a costly job, so it is not retried if the vendor may have received it.
+    # The blocking request that this one starts in the background. They share a cache key, so `parse` must read both.
+    stands_for: "Request | None" = None
 
 
 class Calls(Protocol):

@@ -78,7 +78,7 @@ def test_finance_asks_as_the_sdk_does_and_keeps_its_data_as_sources(user, preset
     [source] = answer["sources"]
     assert (source["url"], source["cited"]) == ("https://finance.example.com/EXMP", True)
     assert (answer["answer"], answer["cost_usd"]) == ("Example Corp last traded at $41.20.", 0.0418)
-    sdk(server).responses.create(input=QUESTION, tools=TOOLS, **fields)
+    sdk(server).responses.create(input=QUESTION, tools=TOOLS, background=True, **fields)
     assert_alike(server, ("/v1/agent", "/v1/responses"))
 
 

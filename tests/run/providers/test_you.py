@@ -43,11 +43,11 @@ def test_every_preset_sends_what_the_sdk_sends(user, you):
         sdk.search(**plain, livecrawl="web", livecrawl_formats=["markdown"])
     sdk.answer(query=QUESTION)
     for effort in efforts:
-        sdk.research(input=QUESTION, research_effort=effort)
+        sdk.research(input=QUESTION, research_effort=effort, background=True)
     for effort in ("deep", "exhaustive"):
         sdk.finance_research(input=QUESTION, research_effort=effort)
 
-    sdk_defaults = {"/v1/search": {"crawl_timeout": 10}, "/v1/research": {"background": False}}
+    sdk_defaults = {"/v1/search": {"crawl_timeout": 10}}
     sent = [(s.method, s.path, s.headers["x-api-key"], s.body | sdk_defaults.get(s.path, {})) for s in ours]
     assert len(sent) == len(you.seen)
     assert all((s.method, s.path, s.headers["x-api-key"], s.body) in sent for s in you.seen)
@@ -155,6 +155,11 @@ def test_each_endpoint_is_told_as_much_of_the_locale_as_it_takes(user, you, coun
     assert {seen.path: seen.body for seen in you.seen} == {
         "/v1/search": {"query": QUESTION, "count": 10, **told},
         "/v1/answer": {"query": QUESTION, **told},
-        "/v1/research": {"input": QUESTION, "research_effort": "lite", "source_control": {"country": country}},
+        "/v1/research": {
+            "input": QUESTION,
+            "research_effort": "lite",
+            "background": True,
+            "source_control": {"country": country},
+        },
         "/v1/finance_research": {"input": QUESTION, "research_effort": "deep"},
     }
