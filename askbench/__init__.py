@@ -3,7 +3,7 @@
 from bench import __version__
 from bench.api.comparing import Changes, Noise
 from bench.api.listings import cache_stats, clear_cache, datasets, providers
-from bench.api.public import check, compare, correct, demo, grade, import_answers, load, noise, run
+from bench.api.public import check, compare, correct, demo, grade, import_answers, load, noise, run, try_providers
 from bench.api.registry import metric, register
 from bench.api.results import Results
 from bench.api.running import RunPlan, provider
@@ -64,4 +64,5 @@ __all__ = [
     "register",
     "run",
     "strict_object",
+    "try_providers",
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeVar, Unpack
 
-from bench.api import comparing, correcting, importing, running, values
+from bench.api import comparing, correcting, importing, running, trying, values
 from bench.api.comparing import Changes, Noise
 from bench.api.demo import demo as run_demo
 from bench.api.display import Display
@@ -11,6 +11,7 @@ from bench.api.keywords import (
     AnyPath,
     CheckKeywords,
     CompareKeywords,
+    ConfigKeywords,
     GradeKeywords,
     ImportKeywords,
     LoadKeywords,
@@ -20,6 +21,7 @@ from bench.api.keywords import (
 from bench.api.options import (
     CheckOptions,
     CompareOptions,
+    Configured,
     GradeOptions,
     ImportOptions,
     LoadOptions,
@@ -29,6 +31,7 @@ from bench.api.options import (
 from bench.api.results import Results
 from bench.api.running import RunPlan
 from bench.errors import explained, warn
+from bench.records import Json
 
 Asking = TypeVar("Asking", bound=RunOptions)
 
@@ -100,6 +103,22 @@ def import_answers(files: AnyPath | Iterable[AnyPath], /, out: AnyPath, **option
 def demo(out: AnyPath = "runs/demo") -> Results:
     """Run a small real benchmark and an invented brand example, with no key or network. The site goes to `out`/site."""
     return run_demo(out, Display())
+
+
+@explained
+def try_providers(
+    names: str | Iterable[str] = (),
+    /,
+    *,
+    corpus: AnyPath | None = None,
+    timeout: float | None = None,
+    **options: Unpack[ConfigKeywords],
+) -> list[dict[str, Json]]:
+    """Make one small paid call to each provider or VENDOR:MODEL, and say how it went. A failed call raises nothing.
+
+    By default these are the cheapest preset of each vendor whose key is set, and the default reader and judge.
+    """
+    return trying.try_providers(names, Configured.of(options), Display(), corpus, timeout)
 
 
 def _asked(sets: Questions, kind: type[Asking], options: Mapping[str, Any]) -> tuple[Questions, Asking]:

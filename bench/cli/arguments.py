@@ -205,8 +205,16 @@ def _demo(parser: Parser) -> None:
 
 
 def _providers(parser: Parser) -> None:
-    parser.add_argument("--json", action="store_true", help="print a list, with each preset's settings")
+    parser.add_argument("--json", action="store_true", help="print a list, with each preset's settings or results")
     _add_options(parser, options.Configured)
+    add = parser.add_argument_group("trying them").add_argument
+    what = (
+        "make one small paid call to each provider or VENDOR:MODEL, and exit 1 if any fails "
+        "(default: the cheapest preset of each vendor whose key is set, the reader and the judge)"
+    )
+    add("--try", action="extend", nargs="*", metavar="P", help=what)
+    add("--timeout", metavar="S", help="seconds to wait for each (default: the provider's own)")
+    add("--corpus", metavar="PATH", help="the documents that the local presets search")
 
 
 def _datasets(parser: Parser) -> None:

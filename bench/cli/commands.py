@@ -10,12 +10,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from bench.api import comparing, correcting, importing, listings, options, public, running, starting, values
+from bench.api import comparing, correcting, importing, listings, options, public, running, starting, trying, values
 from bench.api.demo import demo as run_demo
 from bench.api.display import Display, status, typed
 from bench.api.results import Results, site_formats
 from bench.api.sets import Names
 from bench.cli.console import console, say
+from bench.cli.tried import tried_lines
 from bench.errors import UserError, warn
 from bench.files import config
 from bench.files.runs.stored import is_run
@@ -236,6 +237,10 @@ def export(given: Given) -> int:
 
 
 def providers(given: Given) -> int:
+    if "try" in given:
+        return _try_providers(given)
+    for name in sorted(given.keys() & {"corpus", "timeout"}):
+        raise UserError(f"--{name} is for --try. Add --try, or leave it out.")
     as_json, found = given.pop("json", False), listings.providers(**given)
     rows = [
         [
@@ -250,6 +255,15 @@ def providers(given: Given) -> int:
     columns = [*(Column(label, numeric=False) for label in ("Provider", "Kind", "Key")), Column("Per 1,000")]
     dated = Note(f"List prices of {FEES_DATE}, for a typical question. askbench.yaml can change them.")
     return _list(found if as_json else None, Table("", columns, rows), dated)
+
+
+def _try_providers(given: Given) -> int:
+    as_json, names = given.pop("json", False), given.pop("try")
+    corpus, timeout = given.pop("corpus", None), given.pop("timeout", None)
+    with redirect_stdout(sys.stderr):  # The user's own functions may print.
+        found = trying.try_providers(names, options.Configured.of(given), Terminal(), corpus, timeout)
+    print(json.dumps(found, indent=1) if as_json else "\n".join(tried_lines(found)))
+    return DONE if all(each["ok"] for each in found) else INCOMPLETE
 
 
 def datasets(given: Given) -> int:

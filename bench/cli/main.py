@@ -29,7 +29,7 @@ COMMANDS = {
     "noise": "ask a sample again, and say whether a change is more than chance",
     "import": "make a run of answers that came from elsewhere",
     "export": "write runs as CSV tables, or in another tool's format",
-    "providers": "list the providers, with their keys and prices",
+    "providers": "list the providers, with their keys and prices, or --try them",
     "datasets": "list the public question sets",
     "cache": "look at the cache of paid replies, or trim it",
 }

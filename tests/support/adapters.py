@@ -22,7 +22,13 @@ def recorded(name):
 
 
 def canned(name, status=200):
-    return Response(example(name), status)
+    """An example is a reply's body, or a whole copy as `askbench providers --try` saves it."""
+    found = example(name)
+    return replayed(found) if "body_is_json" in found else Response(found, status)
+
+
+def replayed(copy):
+    return Response(copy["body"] if copy["body_is_json"] else copy["body"].encode(), copy["status"])
 
 
 def ask(user, preset, *options, question=QUESTION):

@@ -75,6 +75,7 @@ class Network:
         self.secrets = Secrets(secret for account in accounts for secret in account.secrets)
         self.stop = threading.Event()
         self.retries = retries
+        self.on_reply: Callable[[Request, Raw], None] = lambda request, raw: None  # Called on the caller's thread.
         vendors = (account.vendor for account in accounts)
         self._limiters = {each.account: RateLimiter(rpm.get(each.name, each.per_minute)) for each in vendors}
         self._wires: dict[str, SdkWire | RequestsWire] = {}
@@ -144,6 +145,7 @@ class Network:
         asked_at = time.time()
         raw, latency_ms = within(timeout, lambda: wire.exchange(filled, timeout))
         raw = replace(raw, text=self.secrets.scrub_reply(raw.text))
+        self.on_reply(request, raw)
         if fault := self.accounts[vendor].vendor.fault(raw):
             fault.status = raw.status
             fault.wait = raw.retry_after if fault.wait is None else fault.wait
