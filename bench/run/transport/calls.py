@@ -103,7 +103,7 @@ class CachedCalls:
         self._must_replay = self._earlier_only = False
 
     def send(self, request: Request, parse: Callable[[Raw], T]) -> T:
-        identity = self._identity(request)
+        identity = self._identity(request.stands_for or request)
         key, flex = self._key(identity), self._caller.flex
         if flex:  # The tier is added after the key is made, so that a reply at either tier serves both.
             request = flex.applied(request, self._caller.timeout)
