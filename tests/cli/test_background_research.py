@@ -7,7 +7,6 @@ from tests.support.adapters import QUESTION, ask
 from tests.support.server import eventually, example
 
 QUEUED = {"id": "resp_1", "status": "queued", "output": []}
-[TASK] = example("linkup-task-submitted")
 JOBS = {  # The vendor; its replies to the submission, while it works and at the end; where it is polled; the cost.
     "you_research_deep": (
         "you",
@@ -20,12 +19,6 @@ JOBS = {  # The vendor; its replies to the submission, while it works and at the
         *(QUEUED, QUEUED | {"status": "in_progress"}, example("perplexity-finance")),
         "/v1/agent/resp_1",
         0.0418,
-    ),
-    "linkup_deep": (
-        "linkup",
-        *([TASK], TASK | {"status": "processing"}, example("linkup-task-completed")),
-        "/v1/tasks/task-1",
-        0.055,
     ),
 }
 
@@ -41,7 +34,7 @@ def test_a_killed_run_collects_its_job_and_submits_it_once(user, preset):
     server.reply = lambda seen: completed
     user(f"run q.txt --providers {preset} --out r")
     submission, *polls = server.seen
-    assert submission.path == "/v1/tasks" or submission.body["background"] is True
+    assert submission.body["background"] is True
     assert {(seen.method, seen.path) for seen in polls} == {("GET", path)}
     [answer] = user.answers()
     assert (answer["error"], answer["cost_usd"]) == (None, cost) and answer["sources"]
@@ -49,7 +42,7 @@ def test_a_killed_run_collects_its_job_and_submits_it_once(user, preset):
     assert len(server.seen) == 1 + len(polls) and user.answers("again")[0]["answer"] == answer["answer"]
 
 
-@pytest.mark.parametrize(("preset", "status"), list(zip(JOBS, ("failed", "cancelled", "failed"), strict=True)))
+@pytest.mark.parametrize(("preset", "status"), list(zip(JOBS, ("failed", "cancelled"), strict=True)))
 def test_a_job_that_the_vendor_gave_up_is_an_error(user, preset, status):
     vendor, submitted, running, *_ = JOBS[preset]
     user.vendor(vendor, lambda seen: submitted if seen.method == "POST" else running | {"status": status})
@@ -66,17 +59,15 @@ def test_a_reply_to_the_blocking_request_is_replayed(user):
 def test_a_variant_chooses_whether_to_block(user):
     you = user.vendor("you", example("you-research-ok"))
     perplexity = user.vendor("perplexity", example("perplexity-ok"))
-    linkup = user.vendor("linkup", example("linkup-answer-ok"))
     user.write(
         "askbench.yaml",
         """providers:
         a: {like: you_research_lite, settings: {background: false}}
         b: {like: perplexity_finance_historical_lookup, settings: {background: false, effort: low}}
         c: {like: perplexity, settings: {model: null, effort: high}}
-        d: {like: perplexity, settings: {model: null, effort: xhigh, store: false}}
-        e: {like: linkup, settings: {depth: deep}}""",
+        d: {like: perplexity, settings: {model: null, effort: xhigh, store: false}}""",
     )
-    ask(user, "a b c d e")
-    assert [you.seen[0].body["background"], linkup.seen[0].path] == [False, "/v1/search"]
+    ask(user, "a b c d")
+    assert you.seen[0].body["background"] is False
     modes = {seen.body["effort"]: seen.body.get("background") for seen in perplexity.seen}
     assert modes == {"low": False, "high": True, "xhigh": None}

@@ -1,12 +1,7 @@
-"""Linkup: one endpoint, which gives results or a sourced answer. `linkup_deep` reaches it as a task to poll."""
-
-import json
-from dataclasses import replace
-from functools import partial
-from urllib.parse import quote
+"""Linkup: one endpoint, which gives results or a sourced answer."""
 
 from bench.records import Json, Source
-from bench.run.providers.preset import Preset, Reply, Settings, answer_text, is_job_done, list_at
+from bench.run.providers.preset import Preset, Reply, Settings, answer_text, list_at
 from bench.run.transport.exchange import FREE, UNKNOWN, Bill, Calls, ErrorRule, Raw, Request, Vendor
 from bench.run.transport.faults import Fault, Kind
 
@@ -34,32 +29,15 @@ def found_nothing(raw: Raw) -> bool:
     return raw.status == 400 and raw.find("error", "code") == NO_RESULT
 
 
-def ask(question: str, settings: Settings, calls: Calls, *, background: bool = False) -> Reply:
-    """A task takes the same settings as the blocking search, and has the same price."""
-
-    def bill(raw: Raw) -> Bill:
-        return FREE if found_nothing(raw) or raw.find(0, "id") else listed(settings)  # Only a success is charged.
-
-    def parse_reply_or_task(raw: Raw) -> Reply | str:
-        task = raw.find(0, "id")
-        return quote(task, safe="") if task else parse_search(raw, settings)
-
-    def parse_task(raw: Raw) -> Reply | None:
-        is_done = is_job_done(raw, running=("pending", "processing"), failed=("failed",))
-        return parse_search(Raw(raw.status, json.dumps(raw.json["output"])), settings) if is_done else None
-
-    is_deep = settings.get("depth") == "deep"
-    request = Request("POST", "/search", {"q": question, **settings}, bill=bill, once=is_deep)
-    if background and is_deep:
-        request = replace(request, path="/tasks", body=[{"type": "search", "input": request.body}], stands_for=request)
-    outcome = calls.send(request, parse_reply_or_task)
-    if isinstance(outcome, Reply):
-        return outcome
-    return calls.poll(Request("GET", f"/tasks/{outcome}", bill=listed(settings)), parse_task)
-
-
-def parse_search(raw: Raw, settings: Settings) -> Reply:
-    return parse_results(raw) if settings.get("outputType") == "searchResults" else parse_answer(raw)
+def ask(question: str, settings: Settings, calls: Calls) -> Reply:
+    request = Request(
+        "POST",
+        "/search",
+        {"q": question, **settings},
+        bill=lambda raw: FREE if found_nothing(raw) else listed(settings),  # Only a success is charged.
+        once=settings.get("depth") == "deep",
+    )
+    return calls.send(request, parse_results if settings.get("outputType") == "searchResults" else parse_answer)
 
 
 def parse_results(raw: Raw) -> Reply:
@@ -87,10 +65,9 @@ def listed(settings: Settings) -> Bill:
 RESULTS = {"depth": "standard", "outputType": "searchResults", "maxResults": 10}
 ANSWER = {"depth": "standard", "outputType": "sourcedAnswer"}
 DEEP_ANSWER = {**ANSWER, "depth": "deep"}
-research = partial(ask, background=True)
 
 PRESETS = (
     Preset("linkup_search", LINKUP, "search", ask, RESULTS, listed(RESULTS)),
     Preset("linkup", LINKUP, "answer", ask, ANSWER, listed(ANSWER), default_for=("quality",)),
-    Preset("linkup_deep", LINKUP, "answer", research, DEEP_ANSWER, listed(DEEP_ANSWER), timeout=180, research=True),
+    Preset("linkup_deep", LINKUP, "answer", ask, DEEP_ANSWER, listed(DEEP_ANSWER), timeout=180, research=True),
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.adapters import QUESTION, ask, canned
-from tests.support.server import Response, Wire, example
+from tests.support.server import Response, Wire
 from tests.support.user import key_of
 
 PAGES = ["https://history.example.org/marlow-point", "https://coast.example.com/lights/marlow"]
@@ -13,6 +13,7 @@ OPENED = "The Marlow Point lighthouse opened on 4 May 1887."
     [
         ("linkup_search", {"depth": "standard", "output_type": "searchResults", "max_results": 10}, "search", 0.005),
         ("linkup", {"depth": "standard", "output_type": "sourcedAnswer"}, "answer", 0.006),
+        ("linkup_deep", {"depth": "deep", "output_type": "sourcedAnswer"}, "answer", 0.055),
     ],
 )
 def test_every_preset_sends_what_the_sdk_sends_and_gives_pages_but_no_images(user, preset, options, reply, cost):
@@ -48,19 +49,6 @@ def test_an_answer_with_nothing_behind_it_is_empty_and_free(user):
     user.vendor("linkup", canned("linkup-error-400-no-result", 400))
     answer = ask(user, "linkup")
     assert (answer["error"]["kind"], answer["cost_usd"]) == ("empty", 0)
-
-
-def test_a_deep_search_is_the_task_that_the_sdk_would_submit_and_collect(user):
-    from linkup import LinkupClient, LinkupSearchTaskInput
-
-    submitted, completed = example("linkup-task-submitted"), example("linkup-task-completed")
-    linkup = user.vendor("linkup", lambda seen: submitted if seen.method == "POST" else completed)
-    answer = ask(user, "linkup_deep")
-    sdk = LinkupClient(key_of("linkup"), base_url=f"{linkup.url}/v1")
-    [task] = sdk.create_tasks([LinkupSearchTaskInput(query=QUESTION, depth="deep", output_type="sourcedAnswer")])
-    assert (answer["answer"], answer["cost_usd"]) == (sdk.get_task(task.id).output.answer, 0.055)
-    sent = [(seen.method, seen.path, seen.body) for seen in linkup.seen]
-    assert sent[:2] == sent[2:]
 
 
 def test_a_deep_search_whose_reply_was_lost_is_not_bought_twice(user):
