@@ -17,7 +17,7 @@ JOBS = {  # The vendor; its replies to the submission, while it works and at the
     "perplexity_finance_multi_step_research": (
         "perplexity",
         *(QUEUED, QUEUED | {"status": "in_progress"}, example("perplexity-finance")),
-        "/v1/agent/resp_1",
+        "/v1/responses/resp_1",
         0.0418,
     ),
 }

@@ -121,7 +121,7 @@ def agent(question: str, settings: Settings, calls: Calls, *, research: bool = F
     outcome = calls.send(submit, lambda raw: parse_job(raw) or quote(raw.json["id"], safe=""))
     if isinstance(outcome, Reply):
         return outcome
-    return calls.poll(Request("GET", f"/v1/agent/{outcome}", bill=bill), parse_job)
+    return calls.poll(Request("GET", f"/v1/responses/{outcome}", bill=bill), parse_job)
 
 
 def is_running(raw: Raw) -> bool:
