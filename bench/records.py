@@ -385,11 +385,20 @@ class SetPlan:
 
 
 @dataclass(frozen=True, slots=True)
+class Variant:
+    """What a provider that --sweep made stands for."""
+
+    base: str  # The provider that was swept.
+    settings: dict[str, Json] = field(default_factory=dict)  # By the names that --sweep takes.
+
+
+@dataclass(frozen=True, slots=True)
 class Provider:
     vendor: str
     kind: str  # search or answer; empty where only its replies tell
     settings: dict[str, Json] = field(default_factory=dict)
     note: str = ""  # What a reader of the numbers must know about it.
+    variant: Variant | None = None
 
 
 @dataclass(frozen=True, slots=True)

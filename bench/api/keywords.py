@@ -1,6 +1,6 @@
 """The options as a type checker sees them. A test keeps these in step with `options`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from os import PathLike
 from typing import Any, TypedDict
@@ -94,6 +94,7 @@ class RunKeywords(GradeKeywords, total=False):
     samplers: Texts
     datasets: Texts
     model: Mapping[str, str]
+    sweep: Texts | Mapping[str, Iterable[object]]
     corpus: AnyPath | None
     reader: str | None
     reader_budget: int | None

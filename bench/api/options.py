@@ -253,6 +253,13 @@ class RunOptions(Stopping, Paying, GradeOptions, Sampling):
     )
     datasets: tuple[str, ...] = option((), values.names, "NAME", "another way to name SETs", takes="several")
     model: Mapping[str, str] = option({}, values.pairs, "P=M", "give provider P the model M", takes="again")
+    sweep: tuple[tuple[str, tuple[Any, ...]], ...] = option(
+        (),
+        values.sweeps,
+        "P.SETTING=A,B",
+        "ask provider P once with each value of a setting; give it again for a grid",
+        takes="again",
+    )
     corpus: Path | None = option(None, one_path, "PATH", "the folder or JSONL file that the local providers search")
     reader: str | None = option(
         None,

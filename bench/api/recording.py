@@ -33,7 +33,8 @@ def with_requirements(run: Run, session: Session, options: GradeOptions, catalog
     found = dict(run.requirements)
     if isinstance(options, RunOptions):
         for name, service in session.providers.items():
-            is_configured = name in (own.get("providers") or {}) or any(_prices(service, own, options))
+            base = _base(session.presets[name])
+            is_configured = base in (own.get("providers") or {}) or any(_prices(service, session, own, options))
             provider = _provider(catalog.presets[name], run, options, own)
             found[f"provider:{name}"] = (
                 replace(provider, options=provider.options | with_config)
@@ -62,20 +63,28 @@ def with_requirements(run: Run, session: Session, options: GradeOptions, catalog
 
 
 def _provider(preset: Preset, run: Run, options: RunOptions, own: Json) -> Requirement:
-    entry = (own.get("providers") or {}).get(preset.name)
-    base = entry.get("like", "") if entry else preset.name
+    name = _base(preset)
+    entry = (own.get("providers") or {}).get(name)
+    base = entry.get("like", "") if entry else name
     reads = preset.kind != "answer" or preset.is_reader
     # A default model is named too, since a later askbench may have another. One from a variable is left to it.
-    model = options.model.get(preset.name, preset.settings.get("model"))
-    is_unsaid = isinstance(model, str) and not isinstance(model, Private) and not preset.name.endswith(f":{model}")
+    whose = preset.name if preset.name in options.model else name
+    is_swept = preset.variant and "model" in preset.variant.settings and whose == name
+    model = None if is_swept else options.model.get(whose, preset.settings.get("model"))
+    is_unsaid = isinstance(model, str) and not isinstance(model, Private) and not whose.endswith(f":{model}")
     said = {
-        "model": f"{preset.name}={model}" if model and is_unsaid else "",
+        "model": f"{whose}={model}" if model and is_unsaid else "",
         "corpus": publishable(options.corpus) if options.corpus and preset.prepare else "",
         "reader_budget": str(run.reader_budget) if reads or run.reader_budget != DEFAULT_BUDGET else "",
         "searches": str(run.searches) if reads and run.searches > 1 else "",
     }
-    is_object = is_registered(Preset, base) or preset.name in _functions(options)
-    return Requirement({name: value for name, value in said.items() if value}, reads, is_object)
+    is_object = is_registered(Preset, base) or name in _functions(options)
+    return Requirement({option: value for option, value in said.items() if value}, reads, is_object)
+
+
+def _base(preset: Preset) -> str:
+    """The name under which the user defined it."""
+    return preset.variant.base if preset.variant else preset.name
 
 
 @contextmanager
@@ -83,7 +92,7 @@ def own_prices(folder: RunFolder, session: Session, plan: Plan, options: GradeOp
     """Record the user's prices when the work ends, however it ends. Only the bills tell which fees were used."""
     own = config.load_config(options.config).value
     busy = (service for service in session.services if service in plan.busy)
-    offered = [price for service in busy for price in _prices(service, own, options)]
+    offered = [price for service in busy for price in _prices(service, session, own, options)]
     try:
         yield
     finally:
@@ -96,12 +105,13 @@ def own_prices(folder: RunFolder, session: Session, plan: Plan, options: GradeOp
             warn(f"Your own prices were used, but are not recorded in {folder.manifest}: {error}")
 
 
-def _prices(service: Service, own: Json, options: GradeOptions) -> Iterator[Price]:
+def _prices(service: Service, session: Session, own: Json, options: GradeOptions) -> Iterator[Price]:
     """Those of the user's prices that a call to this service can be billed by."""
     role, name = service.role, service.name
     if role == "provider":
-        entry = (own.get("providers") or {}).get(name, {})
-        each = _functions(options).get(name, entry.get("price"))
+        base = _base(session.presets[name])
+        entry = (own.get("providers") or {}).get(base, {})
+        each = _functions(options).get(base, entry.get("price"))
         if isinstance(each, int | float):
             yield Price(role, name, CALL, each)
         fees = own.get("prices") or {}

@@ -37,6 +37,7 @@ from bench.run import judge_change
 from bench.run.catalog import Catalog
 from bench.run.choices import DRY_RUN, Choices, intended_run
 from bench.run.judging import Judging, judged, listed_tasks
+from bench.run.lineup import variants_of
 from bench.run.plan import Plan, make_plan, refuse_too_large, warn_of_max_cost
 from bench.run.providers.function import function_preset
 from bench.run.providers.preset import Preset, Workspace
@@ -44,6 +45,7 @@ from bench.run.resume import continued, named_as_in
 from bench.run.runner import InRounds, carry_out
 from bench.run.session import CallSettings, Session
 from bench.run.shards import answer_count, gzipped_bytes, own_share
+from bench.run.sweeps import with_sweeps
 from bench.run.transport.exchange import UNKNOWN, Bill
 from bench.run.transport.store import Store
 
@@ -203,7 +205,9 @@ def catalog_for(options: GradeOptions, registry: Registry) -> Catalog:
     functions = [_function(each) for each in getattr(options, "providers", ()) if callable(each)]
     for name in (each.name for each in functions if sum(other.name == each.name for other in functions) > 1):
         raise UserError(f"Two functions are called '{name}'. Rename one with askbench.provider(function, name=...).")
-    return registry.catalog.configured(config.load_config(options.config), functions)
+    own = config.load_config(options.config)
+    catalog = registry.catalog.configured(own, functions)
+    return with_sweeps(catalog, getattr(options, "sweep", ()), own, registry.catalog.presets)
 
 
 def _function(function: Callable[[str], Json]) -> Preset:
@@ -233,7 +237,9 @@ def _prepare(
     named = (each for each in (*options.providers, *options.samplers) if isinstance(each, str))
     plans = _with_rubrics(plans, options)
     catalog = replace(catalog, tasks=tasks_for(registry.jobs, [*plans, *(earlier.sets if earlier else ())]))
-    catalog = catalog.with_named_models([*named, *(earlier.providers if earlier else ())])
+    held = earlier.providers if earlier else {}
+    swept = {name for name, each in held.items() if each.variant}  # The end of such a name is no part of a model's.
+    catalog = catalog.with_named_models(name for name in (*named, *held) if name not in swept)
     plans = [named_as_in(earlier, plan) if earlier else plan for plan in plans]
     store = Store(workspace.cache_dir)
     choices = Choices(
@@ -241,6 +247,7 @@ def _prepare(
         providers=(
             *(each if isinstance(each, str) else each.__name__ for each in options.providers),
             *options.samplers,
+            *(name for name, preset in catalog.presets.items() if preset.variant),
         ),
         groups=options.group,
         repeats=options.repeats,
@@ -263,9 +270,10 @@ def _prepare(
     session = Session(own_share(wanted), presets, catalog, _call_settings(options), store, resumed)
     plan = make_plan(session, resumed)
     for function in (each for each in options.providers if callable(each) and getattr(each, "version", None) is None):
-        if held := plan.done[session.providers[function.__name__]]:
+        names = variants_of(function.__name__, presets) or [function.__name__]
+        if kept := sum(plan.done[session.providers[name]] for name in names):
             warn(
-                f"{folder.path} holds {held:,} answers of {function.__name__}, which are kept. "
+                f"{folder.path} holds {kept:,} answers of {function.__name__}, which are kept. "
                 "If it has changed, give another out= or clean=True."
             )
     whole = recording.with_requirements(whole, session, options, catalog)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bench.errors import UserError
+from bench.files.sweeps import EXAMPLE, read_values
 
 T = TypeVar("T")
 
@@ -122,6 +123,26 @@ def pairs(value: Any) -> dict[str, str]:
         if not (name.strip() and equals):
             raise _needs("NAME=VALUE", name + equals + rest)
     return {name.strip(): rest.strip() for name, _, rest in parts}
+
+
+def sweeps(value: Any) -> tuple[tuple[str, tuple[Any, ...]], ...]:
+    """From PROVIDER.SETTING=VALUES, or from a mapping of PROVIDER.SETTING to its values."""
+    given = value.items() if isinstance(value, Mapping) else (word.partition("=")[::2] for word in texts(value))
+    found = []
+    for target, listed in given:
+        # What was typed is not quoted, as it may hold a key.
+        if not re.fullmatch(r"[^=]+\.[^=.]+", text(target).strip()) or ".." in target or not several(listed):
+            raise ValueError(f"needs PROVIDER.SETTING=VALUES, as in {EXAMPLE}")
+        each = read_values(listed) if isinstance(listed, str) else several(listed)
+        found.append((target.strip(), tuple(map(_scalar, each))))
+    return tuple(found)
+
+
+def _scalar(value: Any) -> Any:
+    value = value.item() if hasattr(value, "item") else value  # NumPy's numbers.
+    if not (value is None or type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value))):
+        raise ValueError("needs values that are finite numbers, text, true, false or null")
+    return value
 
 
 def paces(value: Any) -> dict[str, float]:

@@ -13,6 +13,7 @@ from bench.jobs import (
     relevance,
     rubrics,
     settling,
+    sweeps,
     visibility,
 )
 from bench.jobs.accuracy import export as youcom
@@ -38,6 +39,7 @@ JOBS = (
     operations.JOB,
     audits.JOB,
     settling.JOB,
+    sweeps.JOB,
 )
 PEER_FORMATS = {
     "youcom": Format(youcom.files, youcom.SUMMARY),

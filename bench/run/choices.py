@@ -28,6 +28,7 @@ from bench.run.localising import with_what_is_sent
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.reader import DEFAULT_BUDGET, EXTRACT, SEARCHING
 from bench.run.shards import WHOLE
+from bench.run.sweeps import models_for_variants, refuse_overridden, require_sweeps
 from bench.run.transport.private import as_shown
 
 DEFAULT_MAX_AGE = 12 * 3600  # Under a day, so that a daily job never replays yesterday.
@@ -70,7 +71,10 @@ def intended_run(
     _check_groups(choices.groups, sets)
     plans = tuple(_set_plan(whole, choices, run, seed, catalog, workspace) for whole in sets)
     names = dict.fromkeys(name for plan in plans for name in plan.providers)
-    presets = with_models(catalog.presets, choices.models, names)
+    presets = with_models(catalog.presets, models_for_variants(choices.models, catalog.presets), names)
+    for plan in plans:
+        for name in plan.providers:
+            refuse_overridden(plan.set, presets[name])
     reader = run.reader
     if any(presets[name].kind != "answer" or presets[name].is_reader for name in names):
         reader = choices.reader or reader
@@ -120,7 +124,7 @@ def intended_run(
 
 def describe(preset: Preset) -> Provider:
     variables = {f"${{{name}}}": f"hash {hashed}" for name, hashed in preset.vendor.variable_hashes.items()}
-    return Provider(preset.vendor.name, preset.kind, as_shown(preset.settings) | variables, preset.note)
+    return Provider(preset.vendor.name, preset.kind, as_shown(preset.settings) | variables, preset.note, preset.variant)
 
 
 def selected(whole: QuestionSet, selection: Selection) -> tuple[Question, ...]:
@@ -139,6 +143,7 @@ def _set_plan(whole: SetPlan, choices: Choices, run: Run, seed: int, catalog: Ca
         raise UserError(f"The set '{whole.set.name}' has no question in {' or '.join(choices.groups)}. Run it apart.")
     selection = Selection(groups, choices.limit, seed, dry_run=choices.purpose == DRY_RUN)
     named = choices.providers or (earlier.providers if earlier else ())
+    require_sweeps(named, run, catalog.presets)
     repeats = choices.repeats or (earlier.repeats if earlier and run.purpose != DRY_RUN else defaults.repeats)
     return replace(
         whole,

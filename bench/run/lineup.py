@@ -20,8 +20,11 @@ class Defaults:
 def choose_providers(
     named: Sequence[str], defaults: Defaults, presets: Mapping[str, Preset], workspace: Workspace, planning: bool
 ) -> tuple[str, ...]:
-    """Those that are named, with `all` spelled out; or else the default ones that are within reach."""
-    in_reach = [preset for preset in presets.values() if _within_reach(preset, workspace)]
+    """Those that are named, with `all` spelled out; or else the default ones that are within reach.
+
+    A swept provider gives way to its variants.
+    """
+    in_reach = [preset for preset in presets.values() if _within_reach(preset, workspace) and not preset.variant]
     if named:
         names = [each for name in named for each in (_oldest(in_reach) if name == "all" else [name])]
     else:
@@ -33,6 +36,7 @@ def choose_providers(
             names = _oldest([preset for preset in usual if preset.vendor.key_vars])
         elif defaults.job and (skipped := [name for name in _oldest(usual) if name not in names]):
             warn(f"Skipped, for want of a key: {', '.join(skipped)}.")
+    names = [each for name in names for each in variants_of(name, presets) or [name]]
     for name in (name for name in names if name not in presets):
         raise unknown("provider", name, presets)
     if not names:
@@ -41,6 +45,10 @@ def choose_providers(
             "or search your own files with --corpus PATH."
         )
     return tuple(dict.fromkeys(names))
+
+
+def variants_of(base: str, presets: Mapping[str, Preset]) -> list[str]:
+    return [name for name, preset in presets.items() if preset.variant and preset.variant.base == base]
 
 
 def with_models(presets: Mapping[str, Preset], models: Mapping[str, str], asked: Collection[str]) -> dict[str, Preset]:

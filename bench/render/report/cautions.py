@@ -19,6 +19,7 @@ def cautions(board: Board) -> list[Note]:
     """Warnings come first."""
     about = board.set.plan.set.about
     warnings = [about] if authorship.without_names(about) else []  # First, so that the overview always has room for it.
+    warnings += _about_sweeps(board)
     warnings += [*_about_errors(board), *_about_periods(board), *_about_setups(board), *markets.caution(board)]
     if board.set.lead:
         warnings += _about_sample(board, board.set.lead)
@@ -29,6 +30,15 @@ def cautions(board: Board) -> list[Note]:
     for note in filter(None, dict.fromkeys(own.values())):
         notes.append(f"{listed([provider for provider in own if own[provider] == note])}: {note}")
     return [*(Note(text, warning=True) for text in warnings), *map(Note, notes)]
+
+
+def _about_sweeps(board: Board) -> Iterator[str]:
+    count = sum(board.set.provider(name).variant is not None for name in board.providers)
+    if count > 1 and board.set.lead:
+        yield (
+            f"The best of {count} swept settings is flattered, as it was partly lucky on these questions. To confirm "
+            "it, give --sweep only that value, and run it on another question file or --group that did not choose it."
+        )
 
 
 def _about_errors(board: Board) -> Iterator[str]:

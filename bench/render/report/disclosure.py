@@ -26,6 +26,7 @@ from bench.records import (
     SetPlan,
     Settling,
     Source,
+    Variant,
     digest,
 )
 from bench.render.job import Scoring
@@ -100,6 +101,7 @@ class Redactor:
             for number, question in enumerate(questions, 1)
         }
         self._columns_slices = Distinct(aliases.text)
+        self._in_sweeps = Distinct(aliases.text)
         self._providers = Distinct(aliases.provider).of(scored.history)
         self._versions: dict[Hashable, str] = {}
         self._periods = Distinct(aliases.text).of(scored.all_periods)
@@ -270,7 +272,17 @@ class Redactor:
                 "reader": self._aliases.model(str(provider.settings["reader"])),
                 "prompt": self._prompt(prompt),
             }
-        return Provider(vendor, provider.kind, settings)
+        return Provider(vendor, provider.kind, settings, variant=provider.variant and self._variant(provider.variant))
+
+    def _variant(self, variant: Variant) -> Variant:
+        """A setting's name or value can give a vendor away, so then it is told only that there was a sweep."""
+        if self._aliases.hides_providers:
+            return Variant("")
+        mask = self._in_sweeps
+        settings = {
+            mask(name): mask(each) if isinstance(each, str) else each for name, each in variant.settings.items()
+        }
+        return Variant(mask(variant.base), settings)
 
     def _measurement(self, old: Measurement) -> Measurement:
         rows, contexts = list(map(self._row, old.rows)), list(map(self._context, old.contexts))

@@ -158,6 +158,13 @@ class HistoryChart:
 
 
 @dataclass(frozen=True)
+class SweepChart(HistoryChart):
+    """Its periods are the values of one setting, and each trend is named after its values of the others."""
+
+    setting: str = ""
+
+
+@dataclass(frozen=True)
 class Spot:
     point: Point  # The score, labelled with its provider.
     price: float  # In money or in time. It can be 0.

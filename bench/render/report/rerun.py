@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bench.files.config import CONFIG, DEFAULT_MODELS
+from bench.files.sweeps import as_sweeps, grids
 from bench.records import OWN_TEMPLATE, Grading, Loading, Requirement, Run, Selection
 from bench.render.metric import Context
 from bench.render.report.board import Board
@@ -125,22 +126,31 @@ def _stopping(context: Context) -> Options:
 
 
 def _asking(run: Run, providers: Sequence[str], judging: Options) -> Iterator[Options]:
-    """The options of one command, or of several where the providers came from different files."""
+    """The options of one command, or of several where the providers came from different files or sweeps."""
     batches: list[tuple[list[str], Options]] = []
-    for name in providers:
-        needs = _requirement(run, "provider", name)
-        own: Options = [*needs.options.items()]
-        if needs.reader:
-            own += [("reader", run.reader), *_requirement(run, "model", run.reader).options.items()]
+    for name, members, own in _with_sweeps(run, providers):
+        for needs in (_requirement(run, "provider", member) for member in members):
+            own += needs.options.items()
+            if needs.reader:
+                own += [("reader", run.reader), *_requirement(run, "model", run.reader).options.items()]
         if _clash([*own, *judging]):
             raise NoCommand("the provider and its reader or judge came from different configuration files")
-        if batch := next((each for each in batches if not _clash([*each[1], *own])), None):
+        if batch := next((each for each in batches if name not in each[0] and not _clash([*each[1], *own])), None):
             batch[0].append(name)
             batch[1].extend(own)
         else:
             batches.append(([name], own))
     for names, options in batches:
         yield [("providers", ",".join(names)), *options, *judging, *(("plugin", each) for each in run.plugins)]
+
+
+def _with_sweeps(run: Run, providers: Sequence[str]) -> Iterator[tuple[str, list[str], Options]]:
+    """Give each name for --providers, with the providers that it stands for and the sweeps that make them."""
+    variants = {name: variant for name in providers if (variant := run.providers[name].variant)}
+    yield from ((name, [name], []) for name in providers if name not in variants)
+    for grid in grids(variants.values()):
+        members = [name for name, variant in variants.items() if variant in grid]
+        yield grid[0].base, members, [("sweep", each) for each in as_sweeps(grid)]
 
 
 def _clash(options: Options) -> bool:

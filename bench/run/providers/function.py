@@ -13,6 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bench.errors import UserError, unknown
 from bench.files.yamltext import YamlFile
 from bench.records import Json
 from bench.run.providers.preset import Preset, Reply, Settings, Workspace, plain_reply, unprepared
@@ -30,8 +31,13 @@ _STARTING = threading.Lock()
 def function_preset(name: str, function: Callable[[str], Json], version: str | None, bill: Bill) -> Preset:
     """For a function that is passed as an object. Without a version, nothing tells that it is unchanged."""
     settings = {"python": name} | ({"version": version} if version else {})
-    asking = partial(ask, function=function, version=version or uuid.uuid4().hex, bill=bill)
-    return Preset(name, Vendor(name, own=True, reads_environment=True, generation=0), "", asking, settings, bill, 300)
+    identity = version or uuid.uuid4().hex
+
+    def prepare(preset: Preset, _: Workspace) -> Preset:
+        return _calling(preset, function, identity, bill)
+
+    vendor = Vendor(name, own=True, reads_environment=True, generation=0)
+    return Preset(name, vendor, "", unprepared, settings, bill, 300, prepare=prepare)
 
 
 def configured_function(name: str, config: YamlFile, bill: Bill) -> Preset:
@@ -49,18 +55,51 @@ def configured_function(name: str, config: YamlFile, bill: Bill) -> Preset:
         except (Exception, SystemExit) as error:
             cause = Secrets(keys_in_environment()).scrub_message(_said(error))
             raise config.error(("providers", name, "python"), f"cannot load {target} ({cause}).") from None
-        return replace(preset, ask=partial(ask, function=function, version=version, bill=bill))
+        return _calling(preset, function, version, bill)
 
     vendor = Vendor(name, own=True, reads_environment=True)
     return Preset(name, vendor, "", unprepared, {"python": target}, bill, 300, prepare=prepare)
 
 
+def _calling(preset: Preset, function: Callable[..., Json], version: str, bill: Bill) -> Preset:
+    arguments = _keywords(function, preset.vendor.name, preset.settings["arguments"]) if preset.variant else {}
+    return replace(preset, ask=partial(ask, function=function, arguments=arguments, version=version, bill=bill))
+
+
+def _keywords(function: Callable[..., Json], name: str, arguments: Settings) -> Settings:
+    """Check a sweep's arguments. Those that equal their defaults are dropped, so that a plain run's replies serve."""
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        raise UserError(f"--sweep cannot tell which arguments {name} takes. Wrap it in a Python function.") from None
+    after_question = list(signature.parameters.values())[1:]
+    defaults = {
+        each.name: each.default
+        for each in after_question
+        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+    }
+    if not any(each.kind == each.VAR_KEYWORD for each in after_question):
+        for keyword in (keyword for keyword in arguments if keyword not in defaults):
+            raise UserError(f"--sweep {name}.{keyword}: {unknown(f'keyword argument of {name}', keyword, defaults)}")
+    try:
+        signature.bind("", **arguments)
+    except TypeError as error:
+        raise UserError(f"--sweep cannot call {name} with the question and {', '.join(arguments)}: {error}.") from None
+    return {key: value for key, value in arguments.items() if repr(value) != repr(defaults.get(key, ...))}
+
+
 def ask(
-    question: str, settings: Settings, calls: Calls, function: Callable[[str], Json], version: str, bill: Bill
+    question: str,
+    settings: Settings,
+    calls: Calls,
+    function: Callable[..., Json],
+    arguments: Settings,
+    version: str,
+    bill: Bill,
 ) -> Reply:
     def work() -> Json:
         try:
-            result = function(question)
+            result = function(question, **arguments)
             if inspect.iscoroutine(result):
                 result = _awaited(result)
         except (Exception, SystemExit) as error:
@@ -70,7 +109,8 @@ def ask(
         except (TypeError, ValueError):
             raise BadReply("the function must return plain data") from None
 
-    reply: Reply = calls.compute([settings["python"], version, question], work, bill, parse)
+    identity = [settings["python"], version, question, *([arguments] if arguments else [])]
+    reply: Reply = calls.compute(identity, work, bill, parse)
     return reply
 
 

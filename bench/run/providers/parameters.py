@@ -50,5 +50,6 @@ def _kind(value: Json) -> str:
         return "a group of settings"
     if isinstance(value, list):
         return "a list"
-    is_number = str(value).replace(".", "", 1).isdigit()  # Vendors that take a query string have theirs as text.
+    # Vendors that take a query string have theirs as text.
+    is_number = type(value) in (int, float) or str(value).replace(".", "", 1).isdigit()
     return "one number" if is_number else "one word or text"

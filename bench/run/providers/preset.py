@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from bench.errors import UserError
 from bench.files.tables.cells import plain_source, stray_prose
-from bench.records import Json, Source, make_tuples
+from bench.records import Json, Source, Variant, make_tuples
 from bench.run.providers.locales import nearest_language
 from bench.run.transport.exchange import FREE, Bill, Calls, Raw, Request, Vendor, number
 from bench.run.transport.faults import BadReply, Fault, Kind
@@ -91,6 +91,7 @@ class Preset:
     prepare: Callable[["Preset", Workspace], "Preset"] | None = None  # Run once, before anything is spent.
     # From the instruction and its settings to the text that `ask` sends, where it adds to it. Reports show this.
     extend_instruction: Callable[[str, Settings], str] = lambda line, settings: line
+    variant: Variant | None = None  # Where --sweep made it.
 
     def __post_init__(self) -> None:
         make_tuples(self, "default_for")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bench.render.report.model import Chart, HistoryChart, IntervalChart, LatencyChart, TradeOffChart
-from bench.render.writers.charts import history, intervals, latency, trade_off
+from bench.render.report.model import Chart, HistoryChart, IntervalChart, LatencyChart, SweepChart, TradeOffChart
+from bench.render.writers.charts import history, intervals, latency, sweep, trade_off
 from bench.render.writers.charts.lettering import series_styles
 from bench.render.writers.svg import NARROW, WIDE, Drawing, drawn
 
@@ -36,5 +36,7 @@ class Charts:
                 return trade_off.drawing(chart, self._styles, chart_width)
             case LatencyChart():
                 return latency.drawing(chart, self._styles, chart_width)
+            case SweepChart():
+                return sweep.drawing(chart, chart_width)
             case HistoryChart():
                 return history.drawing(chart, self._styles, chart_width)

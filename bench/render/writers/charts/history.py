@@ -57,7 +57,7 @@ def _together(chart: HistoryChart, trends: Sequence[Trend], styles: SeriesStyles
         shapes += [axes.heading(chart.axis, chart_width), *periods.axis(names, x, bottom, chart_width)]
     for at, trend in enumerate(sorted(trends, key=lambda trend: trend.provider == chart.subject)):
         style, aside = styles[trend.provider], DODGE * at - reach if whiskers else 0
-        path = _Path(trend, chart.periods, replace(x, start=x.start + aside, end=x.end + aside), y)
+        path = Path(trend, chart.periods, replace(x, start=x.start + aside, end=x.end + aside), y)
         needs_key = style in in_legend or not chart.brief
         marked = path.places if pitch >= MARKED and not chart.brief else path.lone(and_last=needs_key)
         shapes += [
@@ -100,7 +100,7 @@ def _in_panels(chart: HistoryChart, trends: Sequence[Trend], styles: SeriesStyle
         left, top = gutter + (panel_width + GAP) * (at % columns), axes.HEAD + 18 + pitch * (at // columns)
         right, y = left + panel_width, axes.linear(ticks, top + PANEL_HEIGHT, top)
         style = styles[trend.provider]
-        path = _Path(trend, chart.periods, periods.scale(len(names), left + 3, right - 3), y)
+        path = Path(trend, chart.periods, periods.scale(len(names), left + 3, right - 3), y)
         shapes += [
             *axes.y_axis(y, left, right, numbered=at % columns == 0),
             *path.bands(style, 0.2),
@@ -121,7 +121,7 @@ def _without_intervals(trend: Trend) -> Trend:
     return replace(trend, points=[replace(point, low=None, high=None) for point in trend.points])
 
 
-class _Path:
+class Path:
     """Where a trend falls in a plot, in whole pixels to save bytes. It breaks at each period that it lacks."""
 
     def __init__(self, trend: Trend, periods: Sequence[str], x: axes.Scale, y: axes.Scale) -> None:
