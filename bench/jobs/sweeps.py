@@ -84,4 +84,6 @@ def _table(board: Board, grid: Grid, settings: Sequence[str], cost: Headline) ->
     return leaderboard.by_columns("Each row is one provider of the sweep, with 95% intervals.", columns)
 
 
-JOB = Job(name="sweeps", metrics=lambda context: (), sections=(Section("sweeps", TRADE_OFFS, _panels),))
+JOB = Job(
+    name="sweeps", metrics=lambda context: (), sections=(Section("sweeps", TRADE_OFFS, _panels),), comes_first=True
+)

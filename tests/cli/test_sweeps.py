@@ -71,6 +71,7 @@ def test_a_grid_is_asked_priced_drawn_and_can_be_measured_again(user):
     assert "Accuracy at each value of max_results" in trade_offs
     assert "Cost per 1,000 at each value of search_depth" in trade_offs
     assert ">search_depth advanced</text>" in trade_offs
+    assert ">tavily_basic 3 advanced</text>" in trade_offs
     assert pages["index.html"].count("is flattered") == 1
 
     user("render r --out hidden --anonymise-providers")
@@ -116,6 +117,17 @@ def test_endpoints_functions_and_variants_are_swept_beside_other_providers(user)
     assert "Nothing is left to ask" in user(RUN, *shlex.split(advice)).err
     user(f"{RUN} --sweep rag.v1:b.body.options.k=1,2")
     assert len(server.seen) == 8
+
+
+def test_a_brands_headline_is_drawn_and_a_rival_in_a_value_is_hidden(user):
+    user.write("askbench.yaml", "providers:\n  mine: {python: 'mine:answer'}\n")
+    user.write("mine.py", "def answer(question, likes=''):\n    return {'answer': f'Try {likes}.'}\n")
+    user.write("brand.yaml", "brand_terms: [Acme]\ncompetitors: [Zorblat]\nquestions: ['Which tool is best?']\n")
+    user("run brand.yaml --sweep mine.likes=Acme,Zorblat --repeats 1 --out r")
+    assert re.search(r"^\| Acme \| 100%.*\n\| Zorblat \| 0%", user.read("r/report.md"), re.MULTILINE)
+    user("render r --anonymise --out site")
+    assert "at each value of likes" in user.read("site/set-brand-trade-offs.html")
+    assert b"zorblat" not in b"".join(user.files("site").values()).lower()
 
 
 def test_a_sweep_settles_and_is_sharded(user):

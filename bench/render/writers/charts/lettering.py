@@ -1,5 +1,6 @@
 """Each provider's label, colour and marker, and estimates of text's width in the reader's unknown font."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,7 @@ from bench.text.words import common_start
 
 LINE = 16  # The height of a line of text.
 BOLD = 1.15  # How much wider bold text is.
+SETTING = re.compile(r"(?:\.[A-Za-z_]\w*)+-")  # As in tavily_basic.max_results-3.
 
 # In ems, rounded up from DejaVu Sans, the widest of the usual system fonts.
 EMS = {"ijlI.,:;'|/\\ ": 0.35, "frt-()[]!": 0.42, "_sczJ–": 0.56, "w#&+<=>^~": 0.85, "mMW%@…": 1.0}
@@ -38,7 +40,8 @@ def cut(text: str, room: float) -> str:
 
 def shortened(names: Sequence[str], room: float) -> dict[str, str]:
     """Make a distinct label for each name that fits the room."""
-    labels = {name: cut(name, room) for name in names}
+    # A sweep's providers are told apart by their values, so the names of the settings go first.
+    labels = {name: cut(SETTING.sub(" ", name) if width(name) > room else name, room) for name in names}
     for name in _clashing(labels):
         labels[name] = _where_it_differs(name, names, room)
     while clashing := _clashing(labels):
