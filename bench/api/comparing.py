@@ -27,6 +27,7 @@ from bench.render.report.model import Block, Finding, Report
 from bench.render.study import study
 from bench.render.writers import markdown, screen, site_files, slack
 from bench.run.judging import OWN_TEMPLATE
+from bench.run.sweeps import require_sweeps
 
 USAGE = "noise needs one SET and a new folder: askbench noise SET --baseline RUN --out DIR"
 
@@ -206,9 +207,11 @@ def _matching_sets(
 
 
 def _as_in_baseline(options: NoiseOptions, baseline: StoredRun, before: SetPlan, registry: Registry) -> NoiseOptions:
-    run, presets = baseline.run, running.catalog_for(options, registry).with_named_models(before.providers).presets
+    run, catalog = baseline.run, running.catalog_for(options, registry)
+    presets = catalog.with_named_models(name for name in before.providers if not run.providers[name].variant).presets
     providers = (*options.providers, *options.samplers)
     if not providers:
+        require_sweeps(() if options.sweep else before.providers, run, presets)
         providers = tuple(name for name in before.providers if name in presets)
         if gone := [name for name in before.providers if name not in presets]:
             warn(f"askbench has no provider called {', '.join(gone)}, so that is not asked again.")

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from bench.files.yamltext import _typed
+from bench.files.yamltext import typed_value
 from bench.records import Json, Variant
 
 EXAMPLE = "tavily_basic.max_results=3,5,10"
@@ -21,7 +21,7 @@ def read_values(text: str) -> list[Json]:
     while found := VALUE.match(text, start):
         word, start = found[1].strip(), found.end()
         try:
-            values.append(json.loads(word) if word[0] == '"' else word[1:-1] if word[0] == "'" else _typed(word))
+            values.append(json.loads(word) if word[0] == '"' else word[1:-1] if word[0] == "'" else typed_value(word))
         except ValueError:
             break
         if not found[2]:
@@ -34,7 +34,9 @@ def read_values(text: str) -> list[Json]:
 
 def spelled(value: Json) -> str:
     """Write a value so that `read_values` gives it back."""
-    is_bare = isinstance(value, str) and re.fullmatch(r"[^\s,\"'\[{]([^,]*[^\s,])?", value) and _typed(value) == value
+    is_bare = (
+        isinstance(value, str) and re.fullmatch(r"[^\s,\"'\[{]([^,]*[^\s,])?", value) and typed_value(value) == value
+    )
     return value if is_bare else json.dumps(value, ensure_ascii=False)
 
 

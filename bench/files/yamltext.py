@@ -155,7 +155,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _typed(text: str) -> Json:
+def typed_value(text: str) -> Json:
     if text in NULLS:
         return None
     return json.loads(text) if NUMBER.fullmatch(text) else BOOLEANS.get(text.lower(), text)
@@ -207,7 +207,7 @@ class _Builder:
             self.check_comma(event)
         if not self.typed and event.value in NULLS:
             warn(f"{self.path}:{self.lines[place]}: '{event.value}' is read as text. Delete it, or quote it.")
-        return _typed(event.value) if self.typed else event.value
+        return typed_value(event.value) if self.typed else event.value
 
     def check_scalar(self, event: Event) -> None:
         """Refuse what is valid YAML but never what was meant."""

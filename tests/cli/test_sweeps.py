@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import askbench
 from bench.api.registry import built_in
 from bench.files.sweeps import read_values, spelled
-from bench.run.providers.estimates import repriced
 from tests.support import world
 from tests.support.server import example
 from tests.support.user import key_of
@@ -219,7 +218,7 @@ def test_the_variants_of_a_model_keep_that_model(user):
 
 
 def test_a_presets_own_settings_give_its_own_estimate():
-    assert all(repriced(preset).typical == preset.typical for preset in built_in().catalog.presets.values())
+    assert all(preset.repriced().typical == preset.typical for preset in built_in().catalog.presets.values())
 
 
 def test_a_function_in_python_gets_keywords_and_safe_names(at_home, user):

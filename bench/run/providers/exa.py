@@ -112,7 +112,7 @@ ANSWER = {"stream": False, "text": True}
 LOCALE = {"country": lambda code: {"userLocation": code}}
 
 PRESETS = (
-    Preset("exa_search_with_text", EXA, "search", search, SEARCH, listed(SEARCH), takes=LOCALE),
+    Preset("exa_search_with_text", EXA, "search", search, SEARCH, listed(SEARCH), estimate=listed, takes=LOCALE),
     Preset("exa", EXA, "answer", answer, ANSWER, ONE_ANSWER, default_for=("quality",), takes=LOCALE),
     Preset(
         "exa_research_pro",
@@ -121,6 +121,7 @@ PRESETS = (
         research,
         {"effort": "high"},  # Left out, the effort is metered and a run may cost $5.
         EXA.bill("run_high"),
+        estimate=lambda settings: EXA.bill(f"run_{settings.get('effort', 'auto')}"),
         timeout=3000,
         research=True,
         note="Exa has retired exa-research-pro. An Exa agent run stands in for it, "

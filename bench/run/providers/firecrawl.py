@@ -62,6 +62,7 @@ PRESETS = (
         search,
         {"limit": 10},
         FIRECRAWL.bill("credit", 2),
+        estimate=lambda settings: bill(Raw(200, '{"success": true}'), settings),
         note="It is priced at a top-up of Firecrawl's smallest paid plan. Larger plans pay less for a credit.",
         limit=Limit(500),
         takes={"country": lambda code: {"country": code}},

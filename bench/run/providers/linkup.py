@@ -67,7 +67,17 @@ ANSWER = {"depth": "standard", "outputType": "sourcedAnswer"}
 DEEP_ANSWER = {**ANSWER, "depth": "deep"}
 
 PRESETS = (
-    Preset("linkup_search", LINKUP, "search", ask, RESULTS, listed(RESULTS)),
-    Preset("linkup", LINKUP, "answer", ask, ANSWER, listed(ANSWER), default_for=("quality",)),
-    Preset("linkup_deep", LINKUP, "answer", ask, DEEP_ANSWER, listed(DEEP_ANSWER), timeout=180, research=True),
+    Preset("linkup_search", LINKUP, "search", ask, RESULTS, listed(RESULTS), estimate=listed),
+    Preset("linkup", LINKUP, "answer", ask, ANSWER, listed(ANSWER), estimate=listed, default_for=("quality",)),
+    Preset(
+        "linkup_deep",
+        LINKUP,
+        "answer",
+        ask,
+        DEEP_ANSWER,
+        listed(DEEP_ANSWER),
+        estimate=listed,
+        timeout=180,
+        research=True,
+    ),
 )

@@ -108,6 +108,7 @@ PRESETS = (
         search,
         {"mode": "basic", "advanced_settings": {"max_results": 10}},
         PARALLEL.bill("search"),
+        estimate=search_bill,
         takes=LOCALE,
         earlier_ask=search_by_query,
     ),
@@ -120,6 +121,7 @@ PRESETS = (
             # Without this spec, the processor invents a schema and answers in JSON.
             {"processor": processor, "task_spec": {"output_schema": {"type": "text"}}},
             PARALLEL.bill(f"task_{processor}"),
+            estimate=lambda settings: PARALLEL.bill(f"task_{settings.get('processor')}"),
             timeout=3000,
             research=True,
             limit=LONGEST_INPUT,

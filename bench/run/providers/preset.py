@@ -12,7 +12,7 @@ from bench.errors import UserError
 from bench.files.tables.cells import plain_source, stray_prose
 from bench.records import Json, Source, Variant, make_tuples
 from bench.run.providers.locales import nearest_language
-from bench.run.transport.exchange import FREE, Bill, Calls, Raw, Request, Vendor, number
+from bench.run.transport.exchange import FREE, UNKNOWN, Bill, Calls, Raw, Request, Vendor, number
 from bench.run.transport.faults import BadReply, Fault, Kind
 
 if TYPE_CHECKING:
@@ -91,6 +91,7 @@ class Preset:
     prepare: Callable[["Preset", Workspace], "Preset"] | None = None  # Run once, before anything is spent.
     # From the instruction and its settings to the text that `ask` sends, where it adds to it. Reports show this.
     extend_instruction: Callable[[str, Settings], str] = lambda line, settings: line
+    estimate: Callable[[Settings], Bill] | None = None  # Gives `typical`, where the price depends on the settings.
     variant: Variant | None = None  # Where --sweep made it.
 
     def __post_init__(self) -> None:
@@ -99,6 +100,13 @@ class Preset:
     @property
     def paid(self) -> bool:
         return self.typical != FREE
+
+    def repriced(self) -> "Preset":
+        """Give it the estimate that its present settings call for."""
+        try:
+            return replace(self, typical=self.estimate(self.settings)) if self.estimate else self
+        except (AttributeError, TypeError):  # A user's setting may have a shape that the adapter does not expect.
+            return replace(self, typical=UNKNOWN)
 
     def fitted(self, query: str) -> str:
         return self.limit.shorten(query) if self.limit else query

@@ -57,6 +57,7 @@ PRESETS = (
         search,
         {"num": 10},
         ONE_CREDIT,
+        estimate=lambda settings: bill(Raw(200, "{}"), settings),
         note="Needs a key from serper.dev, not serpapi.com. It is priced at Serper's smallest pack of credits.",
         takes={"country": lambda code: {"gl": code.lower()}, "language": lambda code: {"hl": code}},
         spell_language=google_language,

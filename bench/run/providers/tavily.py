@@ -94,7 +94,15 @@ def country(code: str) -> Settings | None:
 BASIC = {"search_depth": "basic", "max_results": 10}
 ADVANCED = {**BASIC, "search_depth": "advanced"}
 ANSWER = {**BASIC, "include_answer": True}
-quick = partial(Preset, limit=Limit(1500), takes={"country": country, "language": lambda code: {"language": code}})
+
+
+def listed(settings: Settings) -> Bill:
+    return credits(2 if settings.get("search_depth") == "advanced" else 1)
+
+
+quick = partial(
+    Preset, estimate=listed, limit=Limit(1500), takes={"country": country, "language": lambda code: {"language": code}}
+)
 
 PRESETS = (
     quick("tavily_basic", TAVILY, "search", search, BASIC, credits(1)),

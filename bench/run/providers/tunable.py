@@ -7,7 +7,6 @@ from bench.errors import UserError, unknown
 from bench.files.yamltext import YamlFile
 from bench.records import Json
 from bench.run.providers.endpoint import QUESTION
-from bench.run.providers.estimates import repriced
 from bench.run.providers.own import own_preset
 from bench.run.providers.parameters import Place, doubts
 from bench.run.providers.preset import Preset, Settings, overlaid
@@ -83,12 +82,12 @@ class Tunable:
         if self.is_function:
             return replace(preset, settings={**preset.settings, **changes})
         if not self.entry:
-            return repriced(preset.with_settings(overlaid(preset.settings, changes["settings"])))
+            return preset.with_settings(overlaid(preset.settings, changes["settings"])).repriced()
         entry = changes if "like" in self.entry else overlaid(self.entry, changes)
         config = replace(self.config, value={**self.config.value, "providers": {preset.name: entry}})
         made = own_preset(preset.name, config, self.built_in)
         note = self.built_in[entry["like"]].note if "like" in entry else made.note
-        return repriced(replace(made, note=note, vendor=replace(made.vendor, shadows=preset.vendor.shadows)))
+        return replace(made, note=note, vendor=replace(made.vendor, shadows=preset.vendor.shadows)).repriced()
 
     def _matches(self, name: str) -> list[Place]:
         paths = {place: ".".join(place) for place, _ in _walk(self.tree) if place[1:]}

@@ -1,5 +1,6 @@
 """You.com: search, quick answers, and the research and finance agents."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
@@ -7,7 +8,7 @@ from urllib.parse import quote
 from bench.records import Json, Source
 from bench.run.providers.locales import major_market, major_variety
 from bench.run.providers.preset import Limit, Preset, Reply, Settings, answer_text, is_job_done, list_at, milliseconds
-from bench.run.transport.exchange import FREE, Auth, Bill, Calls, ErrorRule, Raw, Request, Vendor
+from bench.run.transport.exchange import FREE, Auth, Bill, Calls, ErrorRule, Raw, Request, Vendor, number
 from bench.run.transport.faults import BadReply, Kind
 
 SEARCH_URL = "https://ydc-index.io/v1/search"  # Search alone has a host of its own.
@@ -86,6 +87,11 @@ def parse_answer(raw: Raw) -> Reply:
     return Reply((*cited, *(hit for hit in retrieved if hit.url not in cited_urls)), text)
 
 
+def most_for_a_search(settings: Settings) -> Bill:
+    pages = math.ceil(number(settings.get("count")) or 10) if settings.get("livecrawl") else 0
+    return YOU.bill("search", crawled_page=pages)
+
+
 def research(question: str, settings: Settings, calls: Calls) -> Reply:
     """Research is a job to poll, unless the setting `background` is false."""
     price = YOU.bill(f"research_{settings.get('research_effort', 'standard')}")
@@ -140,8 +146,16 @@ quick = partial(Preset, takes={"country": major_market, "language": language}, s
 agent = partial(Preset, research=True, limit=Limit(40_000))
 
 PRESETS = (
-    quick("you_search", YOU, "search", search, SEARCH, YOU.bill("search")),
-    quick("you_search_with_livecrawl", YOU, "search", search, LIVECRAWL, YOU.bill("search", crawled_page=10)),
+    quick("you_search", YOU, "search", search, SEARCH, YOU.bill("search"), estimate=most_for_a_search),
+    quick(
+        "you_search_with_livecrawl",
+        YOU,
+        "search",
+        search,
+        LIVECRAWL,
+        YOU.bill("search", crawled_page=10),
+        estimate=most_for_a_search,
+    ),
     quick("you_answer", YOU, "answer", answer, {}, YOU.bill("answer"), limit=Limit(400)),
     *(
         agent(
@@ -152,6 +166,7 @@ PRESETS = (
             {"research_effort": effort},
             YOU.bill(f"research_{effort}"),
             timeout,
+            estimate=lambda settings: YOU.bill(f"research_{settings.get('research_effort', 'standard')}"),
             takes={"country": lambda code: {"source_control": {"country": code}}},
         )
         for effort, timeout in {"lite": 60, "standard": 120, "deep": 200, "exhaustive": 400}.items()
@@ -165,6 +180,7 @@ PRESETS = (
             {"research_effort": effort},
             YOU.bill(f"finance_{effort}"),
             timeout,
+            estimate=lambda settings: YOU.bill(f"finance_{settings.get('research_effort', 'deep')}"),
         )
         for effort, timeout in {"deep": 300, "exhaustive": 600}.items()
     ),
