@@ -20,7 +20,7 @@ CONFIG, DOTENV = Path("askbench.yaml"), Path(".env")
 
 
 def load_config(path: Path | None) -> YamlFile:
-    """The user's own providers, servers and prices. Nothing else can define an endpoint or name a function."""
+    """The user's own providers, servers and prices. Nothing else can name an endpoint, a function or a command."""
     if path is None and not CONFIG.exists():
         return YamlFile(CONFIG, {}, {}, {})
     document = read_yaml(path or CONFIG, typed=True)

@@ -43,7 +43,7 @@ def carry_out(
 ) -> Tally:
     network = session.transport.network
     if not session.terms.offline:
-        for service in (service for service in +plan.to_call if service.vendor.base_url):
+        for service in (service for service in +plan.to_call if service.vendor.base_url or service.vendor.sdk):
             network.connect(service.vendor.account)
     pool = Pool(network.stop)
     session.transport.locks.about_to_wait = pool.about_to_wait

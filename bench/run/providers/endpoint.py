@@ -25,24 +25,19 @@ SECRET_NAME = re.compile(r"authorization|secret|password|cookie|(key|token)$", r
 def endpoint_preset(name: str, config: YamlFile, sent: Settings, bill: Bill) -> Preset:
     entry = config.value["providers"][name]
     _check(name, config)
-    headers, params = (
-        {key: as_parameter(value) for key, value in sent.get(part, {}).items()} for part in ("headers", "params")
-    )
+    headers, params = (as_texts(sent.get(part, {})) for part in ("headers", "params"))
     settings = {"method": entry.get("method", "POST" if "body" in entry else "GET")}
     settings |= {part: sent.get(part, entry[part]) for part in ("url", "body", "answer", "sources") if part in entry}
-    settings |= {"params": _without_variables(params)} if params else {}
-    if plain := {key.lower(): as_sent(value) for key, value in _without_variables(headers).items()}:
-        # Enough to notice a change. Settings are published, and a header may hold a secret under any name.
-        settings["headers"] = f"{', '.join(sorted(plain))} (hash {digest(plain)[:6]})"
+    settings |= published(params, headers=headers)
     template = Request(settings["method"], sent["url"], sent.get("body"), params, headers, bill)
     kind: Literal["answer", "search"] = "answer" if "answer" in entry else "search"
     return Preset(name, Vendor(name, entry["url"], own=True), kind, partial(ask, template), settings, bill)
 
 
 def ask(template: Request, question: str, settings: Settings, calls: Calls) -> Reply:
-    url = _filled(template.path, quote(question, safe="", errors="replace"))
+    url = filled(template.path, quote(question, safe="", errors="replace"))
     request = replace(
-        template, path=url, body=_filled(template.body, question), params=_filled(template.params, question)
+        template, path=url, body=filled(template.body, question), params=filled(template.params, question)
     )
     return calls.send(request, partial(parse, settings))
 
@@ -56,7 +51,7 @@ def parse(settings: Settings, raw: Raw) -> Reply:
     return plain_reply(raw.json, found.get("answer"), found.get("sources"), answers="answer" in found)
 
 
-def _filled(template: Json, question: str) -> Json:
+def filled(template: Json, question: str) -> Json:
     def with_question(text: str) -> str:
         return text.replace(QUESTION, question)
 
@@ -68,13 +63,24 @@ def _filled(template: Json, question: str) -> Json:
     return map_leaves(template, fill)
 
 
+def as_texts(values: Settings) -> dict[str, str]:
+    return {key: as_parameter(value) for key, value in values.items()}
+
+
+def published(params: Mapping[str, str], **hashed: Mapping[str, str]) -> dict[str, Json]:
+    """The settings to store. Of a part that may hold a secret under any name, only enough to notice a change."""
+    settings: dict[str, Json] = {"params": _without_variables(params)} if params else {}
+    for part, values in hashed.items():
+        if plain := {key.lower(): as_sent(value) for key, value in _without_variables(values).items()}:
+            settings[part] = f"{', '.join(sorted(plain))} (hash {digest(plain)[:6]})"
+    return settings
+
+
 def _without_variables(values: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in values.items() if not VARIABLE.search(as_shown(value))}
 
 
 def _check(name: str, config: YamlFile) -> None:
-    import jmespath.exceptions
-
     entry, place = config.value["providers"][name], ("providers", name)
     url = entry["url"]
     if not is_web_address(url) or re.search("[@{]", urlsplit(url).netloc):
@@ -86,10 +92,21 @@ def _check(name: str, config: YamlFile) -> None:
     if VARIABLE.search(url):
         raise config.error((*place, "url"), "a ${VARIABLE} is filled only in 'headers', 'params' and 'body'. Move it.")
     sent = {**dict(parse_qsl(urlsplit(url).query)), **entry.get("params", {}), **entry.get("headers", {})}
-    for key in (
-        key for key, value in sent.items() if SECRET_NAME.search(key) and not VARIABLE.search(as_parameter(value))
-    ):
-        raise config.error(place, f"'{key}' looks like a secret. Put it in .env, and write ${{ITS_NAME}} here.")
+    refuse_secrets(name, config, sent)
+    check_paths(name, config)
+
+
+def refuse_secrets(name: str, config: YamlFile, headers_and_params: Settings) -> None:
+    for key, value in headers_and_params.items():
+        if SECRET_NAME.search(key) and not VARIABLE.search(as_parameter(value)):
+            advice = f"'{key}' looks like a secret. Put it in .env, and write ${{ITS_NAME}} here."
+            raise config.error(("providers", name), advice)
+
+
+def check_paths(name: str, config: YamlFile) -> None:
+    import jmespath.exceptions
+
+    entry, place = config.value["providers"][name], ("providers", name)
     for part in ("answer", "sources"):
         try:
             jmespath.compile(entry.get(part, "@"))

@@ -9,6 +9,7 @@ from bench.files.yamltext import YamlFile
 from bench.records import Json, digest
 from bench.run.providers.endpoint import endpoint_preset
 from bench.run.providers.function import configured_function
+from bench.run.providers.mcp_tool import mcp_preset, sent_to_server
 from bench.run.providers.parameters import doubts
 from bench.run.providers.preset import Preset, Settings, overlaid
 from bench.run.transport.exchange import UNKNOWN, Bill, Vendor
@@ -20,12 +21,15 @@ SENT = ("url", "headers", "params", "body", "settings")  # The parts of an entry
 
 def own_preset(name: str, config: YamlFile, presets: Mapping[str, Preset]) -> Preset:
     entry = config.value["providers"][name]
-    sent = private_settings({part: entry[part] for part in SENT if part in entry}, name)
+    parts = {part: entry[part] for part in SENT if part in entry}
+    sent = sent_to_server(name, config) if "mcp" in entry else private_settings(parts, name)
     bill = Bill(usd=entry["price"]) if "price" in entry else UNKNOWN
     if "like" in entry:
         preset = _variant(name, config, presets, sent.get("settings") or {})
     elif "python" in entry:
         preset = configured_function(name, config, bill)
+    elif "mcp" in entry:
+        preset = mcp_preset(name, config, sent, bill)
     else:
         preset = endpoint_preset(name, config, sent, bill)
     if any(isinstance(value, Private) and value.literal for _, value in leaves(sent)):

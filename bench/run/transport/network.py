@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from bench.errors import UserError
 from bench.run.transport.accounts import Account
 from bench.run.transport.exchange import Raw, Request
 from bench.run.transport.faults import TRANSIENT, Fault, Kind, NotSent
+from bench.run.transport.mcp_call import MCP, missing_extra
 from bench.run.transport.private import as_sent
 from bench.run.transport.sdk import SdkWire
 from bench.run.transport.wire import RequestsWire, end_idle_helpers, within
@@ -29,6 +30,13 @@ class Arrival:
     raw: Raw
     asked_at: float
     latency_ms: float | None
+
+
+class Wire(Protocol):
+    def exchange(self, request: Request, timeout: float) -> tuple[Raw, float]:
+        """The reply, and the milliseconds that it took."""
+
+    def close(self) -> None: ...
 
 
 class Pending(Exception):
@@ -77,24 +85,33 @@ class Network:
         self.retries = retries
         vendors = (account.vendor for account in accounts)
         self._limiters = {each.account: RateLimiter(rpm.get(each.name, each.per_minute)) for each in vendors}
-        self._wires: dict[str, SdkWire | RequestsWire] = {}
+        self._wires: dict[str, Wire] = {}
         self._connecting = threading.Lock()
 
-    def connect(self, vendor: str) -> SdkWire | RequestsWire:
+    def connect(self, vendor: str) -> Wire:
         """Call this ahead of a run, so that no library is imported while another call is being timed."""
         with self._connecting:
             if vendor not in self._wires:
                 account = self.accounts[vendor]
                 try:
-                    self._wires[vendor] = SdkWire(account) if account.vendor.sdk else RequestsWire(account)
+                    self._wires[vendor] = self._new_wire(account)
                 except OSError as error:
                     raise UserError(
                         f"Cannot load the certificates ({error}). Check REQUESTS_CA_BUNDLE and SSL_CERT_FILE."
                     ) from None
             return self._wires[vendor]
 
+    def _new_wire(self, account: Account) -> Wire:
+        if account.vendor.sdk != MCP:
+            return SdkWire(account) if account.vendor.sdk else RequestsWire(account)
+        try:
+            from bench.run.transport.mcp_wire import McpWire
+        except ImportError:
+            raise missing_extra(account.vendor.name) from None
+        return McpWire(account, self.stop)
+
     def close(self) -> None:
-        """Close the idle connections and end the idle threads. Call this when a run ends."""
+        """Close the idle connections, and end the idle threads and MCP servers. Call this when a run ends."""
         with self._connecting:
             while self._wires:
                 self._wires.popitem()[1].close()
@@ -142,7 +159,10 @@ class Network:
         path, body, params, headers = as_sent([request.path, request.body, request.params, request.headers])
         filled = replace(request, path=path, body=body, params=params, headers=headers)
         asked_at = time.time()
-        raw, latency_ms = within(timeout, lambda: wire.exchange(filled, timeout))
+        if self.accounts[vendor].vendor.sdk == MCP:  # It keeps its own deadlines, as a server may have to start first.
+            raw, latency_ms = wire.exchange(filled, timeout)
+        else:
+            raw, latency_ms = within(timeout, lambda: wire.exchange(filled, timeout))
         raw = replace(raw, text=self.secrets.scrub_reply(raw.text))
         if fault := self.accounts[vendor].vendor.fault(raw):
             fault.status = raw.status
