@@ -20,6 +20,7 @@ def settled(user, *words):
     return entry
 
 
+@pytest.mark.heavy
 def test_losers_leave_in_turn_and_the_report_says_so(user):
     user.towns(600)
     rivals = Rivals(user, FIELD)

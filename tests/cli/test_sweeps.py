@@ -47,6 +47,7 @@ def commands(user):
     return [shlex.split(line)[1:] for line in lines if line.startswith("askbench run")]
 
 
+@pytest.mark.heavy
 def test_a_grid_is_asked_priced_drawn_and_can_be_measured_again(user):
     tavily = user.vendor("tavily", by_results)
     user.towns(4)
@@ -129,6 +130,7 @@ def test_a_brands_headline_is_drawn_and_a_rival_in_a_value_is_hidden(user):
     assert b"zorblat" not in b"".join(user.files("site").values()).lower()
 
 
+@pytest.mark.heavy
 def test_a_sweep_settles_and_is_sharded(user):
     server = endpoint(user)
     user.towns(200)

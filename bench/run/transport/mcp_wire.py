@@ -32,7 +32,7 @@ from bench.run.transport.accounts import Account
 from bench.run.transport.exchange import Raw, Request
 from bench.run.transport.faults import BadReply, Fault, Kind, NotSent
 from bench.run.transport.mcp_call import ToolCall
-from bench.run.transport.sdk import _ssl_context
+from bench.run.transport.sdk import ssl_context
 from bench.run.transport.wire import CONNECT_SECONDS, MAX_REPLY_BYTES, USER_AGENT, proxies_for, too_slow
 from bench.text.secrets import Secrets
 
@@ -66,7 +66,7 @@ class McpWire:
 
     def __init__(self, account: Account, stop: threading.Event) -> None:
         self._account, self._stop = account, stop
-        self._certificates = _ssl_context() if account.base_url else None
+        self._certificates = ssl_context() if account.base_url else None
         self._resources = ExitStack()
         self._portal: BlockingPortal | None = None
         self._server: _Server | None = None

@@ -27,7 +27,7 @@ class SdkWire:
 
         self._account = account
         self._sdk = importlib.import_module(account.vendor.sdk)
-        self._context = _ssl_context()
+        self._context = ssl_context()
         proxy = select_proxy(account.url(), proxies_for(account.url()))
         self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy or None
         # Threads that share a client queue for its connection pool, so each call borrows one of its own.
@@ -101,7 +101,7 @@ def _pass_as_success(reply: Any) -> None:
     reply.extensions["status"], reply.status_code = reply.status_code, 200
 
 
-def _ssl_context() -> ssl.SSLContext:
+def ssl_context() -> ssl.SSLContext:
     """All clients share one context, because building it is most of the cost of a client."""
     import httpx2
 
