@@ -279,14 +279,13 @@ def _prepare(
     whole = recording.with_requirements(whole, session, options, catalog)
     work = Work(folder, whole, session, plan, registry, choices.judging)
     if options.until_settled:
-        return _in_rounds(work, options, resumed), None
+        return _in_rounds(work, Rounds(session, registry.jobs, options, folder, earlier), resumed), None
     if options.margin is not None or options.prefer:
         raise UserError("--margin and --prefer say when --until-settled stops. Add that, or leave them out.")
     return work, wanted
 
 
-def _in_rounds(work: Work, options: RunOptions, resumed: RunFolder | None) -> Work:
-    rounds = Rounds(work.session, work.registry.jobs, options, work.folder)
+def _in_rounds(work: Work, rounds: Rounds, resumed: RunFolder | None) -> Work:
     plan = make_plan(work.session, resumed, rounds.may_ask) if rounds.replay(work.plan) else work.plan
     return replace(work, run=rounds.recorded_in(work.run), plan=plan, rounds=rounds)
 

@@ -35,9 +35,13 @@ FEW_QUESTIONS = 1000  # With fewer, a run saves little unless the providers are 
 
 
 class Rounds:
-    def __init__(self, session: Session, jobs: Sequence[Job], options: Stopping, folder: RunFolder) -> None:
+    def __init__(
+        self, session: Session, jobs: Sequence[Job], options: Stopping, folder: RunFolder, earlier: Run | None
+    ) -> None:
         self._session, self._jobs, self._folder = session, jobs, folder
         run = session.run
+        for plan in run.sets:
+            _refuse_fewer(earlier.plan_of(plan.set.name) if earlier else None, plan)
         self._states = {plan.set.name: _at_the_start(session, plan, jobs, options) for plan in run.sets}
         self._places = {
             plan.set.name: {each.text: at for at, each in enumerate(in_seeded_order(plan.set.questions, run.seed))}
@@ -77,7 +81,8 @@ class Rounds:
                 self.problems += self._look(name, scored[name], stopped)
                 for provider, left in self._states[name].left.items():
                     if provider not in before.left:
-                        say(f"{f'{name}: ' if self._states.keys() - {name} else ''}{provider} {settled.leaving(left)}.")
+                        where = f"{name}: " if len(self._states) > 1 else ""
+                        say(f"{where}{provider} {settled.leaving(left)}{left.behind and f', behind {left.behind}'}.")
             self.save()
 
     def recorded_in(self, run: Run) -> Run:
@@ -90,11 +95,11 @@ class Rounds:
     def plan_notes(self) -> Iterator[str]:
         going = {name: state.looks[-1] for name, state in self._states.items() if not state.ended}
         if going:
-            yield "That is the most that it can cost: --until-settled asks in rounds, and stops as soon as it can."
+            yield "The plan gives the most that the run can cost. --until-settled stops as soon as it can."
         for name in (name for name, size in going.items() if size < FEW_QUESTIONS):
             yield (
-                f"{name} is small for that. With close providers, 1,000 questions save about half of the calls. "
-                "300 save about a quarter, and seldom settle."
+                f"{name} has few questions, so stopping early may save little. With close providers, 1,000 questions "
+                "save about half of the calls. 300 save about a quarter, and seldom settle."
             )
 
     def _in_next_round(self, key: Key) -> bool:
@@ -127,6 +132,17 @@ class Rounds:
         state = replace(state, metric=scored.lead.metric.name)
         self._states[name] = after_look(state, scores, prices if state.prefer else None)
         return []
+
+
+def _refuse_fewer(before: SetPlan | None, plan: SetPlan) -> None:
+    """The folder's choice would be replaced by one that ignores some of its answers. One that failed may be dropped."""
+    if before and (state := before.settling):
+        measured = (name for name in state.providers if name not in state.left or state.left[name].behind)
+        if lacking := [name for name in measured if name not in plan.providers]:
+            raise UserError(
+                f"This folder is choosing among {', '.join(lacking)} too. Name them all, or give a new --out folder: "
+                "recent replies are replayed there for nothing."
+            )
 
 
 def _at_the_start(session: Session, plan: SetPlan, jobs: Sequence[Job], options: Stopping) -> Settling:

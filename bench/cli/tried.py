@@ -27,7 +27,9 @@ def tried_lines(results: Sequence[Mapping[str, Json]]) -> Iterator[str]:
     costs = [each["cost_usd"] for each in results]
     unknown = f", and {counted(costs.count(None), 'call')} of unknown price" if None in costs else ""
     passed = sum(each["ok"] for each in results)
-    yield f"{passed} of {len(results)} passed. Spent {dollars(sum(filter(None, costs)))}{unknown}."
+    warned = sum(each["ok"] and bool(each["problem"]) for each in results)
+    caveat = f", {warned} with a warning" if warned else ""
+    yield f"{passed} of {len(results)} passed{caveat}. Spent {dollars(sum(filter(None, costs)))}{unknown}."
 
 
 def _figures(result: Mapping[str, Json]) -> str:

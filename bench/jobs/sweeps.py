@@ -11,7 +11,7 @@ from bench.render.metric import Headline
 from bench.render.operations import COST
 from bench.render.report import leaderboard
 from bench.render.report.board import Board
-from bench.render.report.model import TRADE_OFFS, Cell, Column, Panel, Point, SweepChart, Table, Trend
+from bench.render.report.model import TRADE_OFFS, Cell, Column, Note, Panel, Point, SweepChart, Table, Trend
 from bench.render.report.wording import in_prose
 
 UNSWEPT = "(as usual)"  # A setting that only another command swept.
@@ -27,6 +27,7 @@ def _panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
             by_base[variant.base][name] = variant.settings
     lead = board.set.lead
     cost = Headline(COST, lead.slice if lead else "all")
+    flattered = [Note("The best of these was partly lucky. Confirm it on other questions.", True)] if lead else []
     for base, variants in by_base.items():
         axes = _axes(list(variants.values()))
         shown = {
@@ -43,7 +44,7 @@ def _panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
                     chart = SweepChart(caption, label, headline.metric.unit, varied[setting], lines, setting=setting)
                     yield Panel(f"{base}: {in_prose(label)} by {setting}", [chart], is_half=True)
         if varied:
-            yield Panel(f"{base}: every setting", [_table(board, grid, list(axes), cost)])
+            yield Panel(f"{base}: every setting", [_table(board, grid, list(axes), cost), *flattered])
 
 
 def _axes(variants: Sequence[Mapping[str, Json]]) -> dict[str, list[str]]:

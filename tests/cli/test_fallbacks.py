@@ -39,6 +39,17 @@ def test_the_second_is_asked_only_when_the_first_visibly_gives_up(user):
     )
 
 
+def test_an_ungraded_answer_still_has_its_cost_and_its_trigger(user):
+    user.towns(4)
+    user.vendor("openai", lambda seen: world.completion("?") if "Zorblat" in str(seen.body) else world.model(seen))
+    says = {
+        "a": ["K0", "Quillon", "I do not know.", "I do not know."].__getitem__,
+        "b": ["Zorblat", "K1", "K2", "Zorblat"].__getitem__,
+    }
+    user(answering(user, says).run, "--out", "r")
+    assert pairs(user)["a", "b"].items() >= {"value": 2 / 3, "fell_back": 2, "cost_per_1000_usd": 1.5}.items()
+
+
 def test_later_repeats_have_no_say(user):
     user.towns(1)
     a = in_turn("I could not find it.", "K0")

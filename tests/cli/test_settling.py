@@ -29,12 +29,12 @@ def test_losers_leave_in_turn_and_the_report_says_so(user):
     assert asked["poor"] == 50 < asked["fair"] == asked["good"] < 600
     [entry] = summary["settled"]
     assert entry.items() >= {"choice": "good", "calls": asked.total(), "calls_saved": 1800 - asked.total()}.items()
-    assert "1,800 paid provider calls" in result.err and "the most that it can cost" in result.err
+    assert "1,800 paid provider calls" in result.err and "the most that the run can cost" in result.err
     assert f"Settled after {asked['good']} questions: good is shown to be within 2 points" in " ".join(
         result.out.split()
     )
     report = user.read("r/report.md")
-    assert "left after 50 questions, behind good" in report and "--until-settled --margin 2" in report
+    assert "poor (left after 50 questions)" in report and "--until-settled --margin 2" in report
     assert {each["status"] for each in summary["results"]} == {"complete"}
     assert "not asked" not in report and "partial" not in report
     for name, data in ("summary", summary), ("run", json.loads(user.read("r/run.json"))):
@@ -88,8 +88,9 @@ def test_a_provider_with_a_bad_key_is_set_aside_and_comes_back(user):
     user.towns(400)
     rivals = Rivals(user, FIELD, fails=lambda name, number: 401 if name == "good" else None)
     result = user(rivals.run, *SETTLE, code=1)
-    assert "good left because its calls failed" in result.err and "among the others" in user.read("r/report.md")
-    assert settled(user)["choice"] == "fair"
+    assert "good left because its calls failed" in result.err and "leaving out good" in user.read("r/report.md")
+    assert settled(user).items() >= {"choice": "fair", "calls_saved": 700}.items()
+    assert settled(user)["set_aside"] == ["good"]
     rivals.fails = lambda name, number: None
     user(rivals.run, *SETTLE)
     assert settled(user)["choice"] == "good"
@@ -110,10 +111,23 @@ def test_it_says_whether_the_questions_or_the_money_ran_out(user):
     user.towns(70)
     rivals = Rivals(user, {"one": 0.7, "other": 0.7})
     result = user(rivals.run, *SETTLE, "--max-cost", 0.11, code=1)
-    assert "the money ran out" in result.out and "is small for that" in result.err and rivals.asked.total() == 110
-    assert settled(user).items() >= {"choice": None, "ended": "money", "calls": 110}.items()
+    assert "the money ran out" in result.out and "may save little" in result.err and rivals.asked.total() == 110
+    assert settled(user).items() >= {"choice": None, "ended": "money", "calls": 110, "calls_saved": 0}.items()
     assert "the questions ran out" in user(rivals.run, *SETTLE).out
     assert settled(user).items() >= {"choice": None, "calls": 140, "calls_saved": 0}.items()
+
+
+@pytest.mark.heavy
+def test_the_choice_is_not_replaced_by_a_narrower_one_and_lapses_with_its_judge(user):
+    user.towns(60)
+    rivals = Rivals(user, {"good": 0.95, "poor": 0.3, "worst": 0.1})
+    user(rivals.run, *SETTLE)
+    assert "among good too" in user(rivals.run.replace("good,", ""), *SETTLE, code=2).err
+    user.vendor("openai", world.model)
+    assert "Not settled under this judge" in user("grade r --judge openai:gpt-5.4-mini").out
+    assert settled(user)["choice"] is None
+    user(rivals.run, *SETTLE)
+    assert settled(user)["choice"] == "good"
 
 
 def test_a_judge_that_fails_decides_nothing(user):

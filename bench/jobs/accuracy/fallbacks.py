@@ -1,7 +1,7 @@
 """Fallback pairs, from stored answers: ask one provider, and another only when the first gives up."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
@@ -22,16 +22,16 @@ from bench.render.stats.estimates import ALPHA, Sample
 from bench.render.stats.looks import at_each_look
 from bench.render.stats.paired import Gap, paired
 
-GAVE_UP, NO_TEXT = "gave up", "text withheld"
+GAVE_UP, NO_TEXT = "gave up", "no text"
 MOST_SHOWN = 10
 
 
 def _gave_up(case: Case) -> tuple[str, ...]:
     """This reads only what a live system could see: never a reference or a verdict."""
     answer = case.answer
-    if not case.question.references or answer.failed_at("reader") or answer.reader == NO_READER:
+    if not case.question.references or answer.reader == NO_READER:
         return ()
-    if answer.is_withheld:
+    if answer.is_withheld or answer.failed_at("reader"):
         return (NO_TEXT,)
     return (GAVE_UP,) if answer.error or not answer.answer.strip() or declines(answer.answer) else ()
 
@@ -40,7 +40,7 @@ FACT = Fact("gave_up", _gave_up, "word", (GAVE_UP,))
 
 
 class Attempt(NamedTuple):
-    right: float
+    right: float | None  # None where it has no grade.
     gave_up: bool
     usd_per_1000: float | None  # None where it is not known.
     ms: float | None
@@ -68,12 +68,13 @@ class Advice(NamedTuple):
 
 
 def _attempt(row: Row) -> Attempt | None:
-    """None for an answer that has no grade, or whose words cannot be read."""
+    """None where we cannot tell whether it gave up: it has no reference, or no words that can be read."""
     said = row.facts.get(FACT.name, ())
     right = 0.0 if GAVE_UP in said and NO_OVERVIEW in row.facts.get("flags", ()) else row.values[END_TO_END.name]
-    if isinstance(right, Missing) or NO_TEXT in said:
+    if right is Missing.NOT_APPLICABLE or NO_TEXT in said:
         return None
-    return Attempt(right, GAVE_UP in said, _spent(row.values[COST.name]), _spent(row.values[LATENCY_P50.name]))
+    spent = (_spent(row.values[metric.name]) for metric in (COST, LATENCY_P50))
+    return Attempt(None if isinstance(right, Missing) else right, GAVE_UP in said, *spent)
 
 
 def _spent(value: Value) -> float | None:
@@ -107,15 +108,25 @@ def _estimate(board: Board, values: Sequence[float | None], estimator: Estimator
     return Estimate(value, low and max(0, low), high, len(known), len(known), 0, 0)
 
 
+def _accuracy(board: Board, rights: Iterable[float | None]) -> Estimate:
+    everything = list(rights)
+    graded = [right for right in everything if right is not None]
+    return replace(_estimate(board, graded), ungraded=len(everything) - len(graded))
+
+
+def _either(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else max(one, other)
+
+
 def _pairs(board: Board) -> list[Pair]:
-    """Give every pair, on the questions on which both have a grade. The best come first, by their lower bounds."""
+    """Give every pair, on the questions that both were asked. The best come first, by their lower bounds."""
     attempts, pairs = board.once(_first_attempts), []
     for (first, ours), (then, theirs) in permutations(attempts.items(), 2):
         if shared := ours.keys() & theirs.keys():
             both = {at: in_turn(ours[at], theirs[at]) for at in shared}
-            accuracy = _estimate(board, [each.right for each in both.values()])
-            ceiling = _estimate(board, [max(ours[at].right, theirs[at].right) for at in shared])
-            pairs.append(Pair(first, then, both, accuracy, ceiling))
+            accuracy = _accuracy(board, (each.right for each in both.values()))
+            ceiling = _accuracy(board, (_either(ours[at].right, theirs[at].right) for at in shared))
+            pairs += [Pair(first, then, both, accuracy, ceiling)] if ceiling.questions else []
     return sorted(pairs, key=lambda pair: -(pair.accuracy.low or 0))
 
 
@@ -135,14 +146,14 @@ def _advice(board: Board) -> Advice | None:
         # The lower bound keeps a pair with few questions from winning by luck. A tie goes to the cheaper.
         own = [each for at, each in pair.attempts.items() if at in choosing]
         cost = _estimate(board, [each.usd_per_1000 for each in own], MEAN).value
-        return _estimate(board, [each.right for each in own]).low or 0, -(math.inf if cost is None else cost)
+        return _accuracy(board, (each.right for each in own)).low or 0, -(math.inf if cost is None else cost)
 
     if not (pairs := board.once(_that_fall_back)):
         return None
     best, tests = max(sorted(pairs, key=lambda pair: pair[:2]), key=promise), []
     for name, own in board.once(_first_attempts).items():
-        gains = [best.attempts[at].right - own[at].right for at in (best.attempts.keys() & own.keys()) - choosing]
-        if gains:
+        rights = ((best.attempts[at].right, own[at].right) for at in (best.attempts.keys() & own.keys()) - choosing)
+        if gains := [ours - theirs for ours, theirs in rights if ours is not None and theirs is not None]:
             tests.append((name, paired(gains, padded=True, looks=board.looks), len(gains)))
     if not tests:
         return None
@@ -192,12 +203,13 @@ def _row(board: Board, pair: Pair) -> list[Cell]:
     is_all = fell_back == sum(GAVE_UP in row.facts.get(FACT.name, ()) for row in board.rows(pair.first))
 
     def cell(found: Estimate, metric: Metric) -> Cell:
-        return replace(estimate_cell(found, metric), metric="")  # It is no provider's value of that metric.
+        shown = replace(estimate_cell(found, metric), metric="")  # It is no provider's value of that metric.
+        return replace(shown, detail=f"{shown.detail}; {found.ungraded:,} ungraded") if found.ungraded else shown
 
     return [
         Cell(f"{pair.first}, then {pair.then}"),
         cell(pair.accuracy, END_TO_END),
-        cell(_estimate(board, [board.once(_first_attempts)[pair.first][at].right for at in pair.attempts]), END_TO_END),
+        cell(_accuracy(board, (board.once(_first_attempts)[pair.first][at].right for at in pair.attempts)), END_TO_END),
         count_cell(fell_back, board.link(pair.first, verdict=GAVE_UP) if is_all else "", f"of {len(attempts):,}"),
         cell(_cost(board, pair), COST),
         cell(_estimate(board, times, MEDIAN), LATENCY_P50),
@@ -207,7 +219,16 @@ def _row(board: Board, pair: Pair) -> list[Cell]:
 
 
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
-    if not (pairs := board.once(_that_fall_back)):
+    pairs = board.once(_that_fall_back)
+    never = sorted({pair.first for pair in board.once(_pairs)} - {pair.first for pair in pairs})
+    said = (
+        f"{wording.listed(never)} never failed, found nothing or declined, so a fallback would add nothing there."
+        if never
+        else ""
+    )
+    unneeded = [Note(said)] if never else []
+    if not pairs:
+        yield Panel("Fallback pairs", unneeded)
         return
     advice = board.once(_advice)
     shown = [pair for at, pair in enumerate(pairs) if at < MOST_SHOWN or (advice and pair is advice.pair)]
@@ -227,4 +248,4 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     blocks.append(Table(caption, columns, [_row(board, pair) for pair in shown]))
     if len(shown) < len(pairs):
         blocks.append(Note(f"These are the best of {len(pairs):,} pairs, and so flattered. summary.json has all."))
-    yield Panel("Fallback pairs", blocks)
+    yield Panel("Fallback pairs", [*blocks, *unneeded])

@@ -212,6 +212,8 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
         shortfall = f"the two runs {'define this score differently' if is_redefined else 'do not both have this score'}"
     elif len(fresh[1]) < len(rows[1]):
         shortfall = "its answers are replays of the same calls (use --fresh)"
+    elif after.settled_plan:
+        shortfall = "the second run stopped early (carry it on without --until-settled)"
     elif any(why is Missing.UNKNOWN for _, why in missing):
         shortfall = "the value is unknown for the rest"
     elif was.keys() & now.keys() and not back.questions:

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bench.records import Exit, Json, SetPlan, Settling
+from bench.render.operations import ERROR_RATE
 from bench.render.report.board import Board
 from bench.render.report.model import Block, Finding, Note
 from bench.render.report.wording import counted, in_prose, listed, percent
 
 PREFERRED = {"cost": "cheapest", "latency": "fastest"}
 HOW = (
-    "The run stopped on what it saw, so intervals are widened to allow for that. Providers are compared on the "
-    "questions that both were asked. For the choice, a failed call had the worst score."
+    "Intervals are widened, because the run could stop after any round. Providers are compared on the questions that "
+    "both were asked. For the choice, a failed call counted as the worst score."
 )
+EXTRA = "The table also has answers that another command bought, which had no part in the choice."
 
 
 class Bought(NamedTuple):
@@ -25,19 +27,18 @@ def judges_of(plan: SetPlan) -> dict[str, str]:
 
 
 def leaving(left: Exit) -> str:
-    if not left.behind:
-        return "left because its calls failed"
-    return f"left after {counted(left.questions, 'question')}, behind {left.behind}"
+    return f"left after {counted(left.questions, 'question')}" if left.behind else "left because its calls failed"
 
 
 def entries(board: Board) -> Iterator[dict[str, Json]]:
     if (plan := board.settled_plan) and (state := plan.settling):
         yield {
-            "choice": state.choice if state.ended else None,
+            "choice": state.choice if state.ended and not _earlier_judge(board, state) else None,
             **_bought(board, plan, state)._asdict(),
             "ended": state.ended or None,
             "margin": state.points,
-            "left_after": {name: left.questions for name, left in state.left.items()},
+            "left_after": {name: left.questions for name, left in state.left.items() if left.behind},
+            "set_aside": _set_aside(state),
         }
 
 
@@ -45,26 +46,61 @@ def blocks(board: Board) -> Iterator[Block]:
     if not ((plan := board.settled_plan) and (state := plan.settling)):
         return
     calls, saved = _bought(board, plan, state)
-    spent = f"It made {calls:,} of {calls + saved:,} calls"
-    if saved and state.ended in ("settled", "questions"):
-        spent += f", and saved {saved:,} ({percent(saved / (calls + saved))})"
-    yield Finding(_outcome(board, state), f"{spent}.")
-    if state.ended and state.choice and (rivals := [name for name in state.running if name != state.choice]):
-        verb = "are" if rivals[1:] else "is"
-        yield Note(f"{listed(rivals)} {verb} not ruled out, but cannot be more than {_margin(state)} ahead of it.")
-    if failed := [name for name, left in state.left.items() if not left.behind]:
-        text = f"The calls to {listed(failed)} failed, so the choice is among the others."
-        yield Note(f"{text} Mend that and run the same command again.", warning=True)
+    most = _most_calls(plan, state) * len(state.providers)
+    spent = f"The run made {calls:,} of {most:,} calls" + (
+        f", and saved {saved:,} ({percent(saved / most)})" if saved else ""
+    )
+    if judge := _earlier_judge(board, state):
+        outcome = f"Not settled under this judge: the run stopped on the verdicts of {judge}."
+        yield Finding(outcome, f"{spent}. To settle it again, give its command with the new --judge.")
+    else:
+        yield Finding(_outcome(board, state), " ".join([f"{spent}.", *_doubts(board, state)]))
+        if state.ended and state.choice and (rivals := [name for name in state.running if name != state.choice]):
+            verb = "are" if rivals[1:] else "is"
+            yield Note(f"{listed(rivals)} {verb} not ruled out, but very unlikely to be over {_margin(state)} ahead.")
+    if board.set.options.get("corrected"):
+        yield Note("The run stopped on the judge's verdicts, and not on your corrections.", warning=True)
+    yield Note(f"{HOW} {EXTRA}" if _has_other_answers(board, state) else HOW)
+
+
+def _set_aside(state: Settling) -> list[str]:
+    return [name for name, left in state.left.items() if not left.behind]
+
+
+def _earlier_judge(board: Board, state: Settling) -> str:
+    """Name the judge that the run stopped on, if the scores are now another's."""
     judges = judges_of(board.set.plan)
-    if board.set.options.get("corrected") or any(judges.get(task) != judge for task, judge in state.judges.items()):
-        yield Note("The run stopped on other verdicts than those that are shown here.", warning=True)
-    yield Note(HOW)
+    return next((judge for task, judge in state.judges.items() if judges.get(task, judge) != judge), "")
+
+
+def _most_calls(plan: SetPlan, state: Settling) -> int:
+    return state.looks[-1] * plan.repeats
 
 
 def _bought(board: Board, plan: SetPlan, state: Settling) -> Bought:
+    """What is still to be asked, as after an outage or when the money ran out, is no saving."""
     standings = board.in_period(board.period).standings
-    calls = sum(len(standings[name].rows) for name in state.providers if name in standings)
-    return Bought(calls, max(0, state.looks[-1] * len(state.providers) * plan.repeats - calls))
+    calls = {name: len(standings[name].rows) for name in state.providers if name in standings}
+    is_over = state.ended in ("settled", "questions")
+    done = (name for name in calls if (state.left[name].behind if name in state.left else is_over))
+    return Bought(sum(calls.values()), sum(max(0, _most_calls(plan, state) - calls[name]) for name in done))
+
+
+def _has_other_answers(board: Board, state: Settling) -> bool:
+    used = dict.fromkeys(state.running if state.ended == "settled" else (), state.looked)
+    used |= {name: left.questions for name, left in state.left.items() if left.behind}
+    return any(len({row.key.question for row in board.rows(name)}) > count for name, count in used.items())
+
+
+def _doubts(board: Board, state: Settling) -> Iterator[str]:
+    if failed := _set_aside(state):
+        yield f"The calls to {listed(failed)} failed: mend that, and give the same command again."
+    if state.ended and state.choice in board.providers and board.fails_too_often(state.choice):
+        found = board.estimate(ERROR_RATE, state.choice)
+        yield (
+            f"The choice holds even with {found.errors:,} of its {found.answers:,} calls counted as wrong, because "
+            "they failed. The table leaves those out, and so gives it no rank."
+        )
 
 
 def _margin(state: Settling) -> str:
@@ -72,10 +108,12 @@ def _margin(state: Settling) -> str:
 
 
 def _outcome(board: Board, state: Settling) -> str:
-    label = next((each.label for each in board.set.metrics if each.name == state.metric), state.metric)
-    within = f"within {_margin(state)} of the best on {in_prose(label)}"
     if not state.ended:
         return "Not settled yet: the run was cut short. The same command goes on with it."
+    label = next((each.label for each in board.set.metrics if each.name == state.metric), state.metric)
+    unmeasured = [name for name in board.providers if name not in state.providers or name in _set_aside(state)]
+    within = f"within {_margin(state)} of the best score ({in_prose(label)})"
+    within += f", leaving out {listed(unmeasured)}" if unmeasured else ""
     ran_out = "the money ran out" if state.ended == "money" else "the questions ran out"
     if not state.choice:
         still_in = f" Still in: {listed(state.running)}." if state.left else ""

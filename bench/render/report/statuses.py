@@ -63,14 +63,20 @@ def described(scored: ScoredSet, measured: Iterable[tuple[str, Measurement]]) ->
 
 
 def cause(scored: ScoredSet, rows: Sequence[Row]) -> str:
-    """Name the commonest kind of error among these answers, with the vendor's own message."""
+    """Name the kinds of error among these answers, with the vendor's own message for the commonest."""
     kinds = Counter(kind for row in rows for kind in row.facts.get("error", ()))
     if not kinds:
         return "no answer was graded" if rows else "nothing was asked"
     kind = max(sorted(kinds), key=kinds.__getitem__)
     row = next(row for row in rows if kind in row.facts.get("error", ()))
     said = f": {text}" if (text := message(scored, row)) else " error"
-    return f"{'' if row.failed else 'reader, '}{kind.replace('_', ' ')}{said}"
+    others = (
+        listed([f"{count:,} {name}" for name, count in kinds.most_common() if name != kind], 3)
+        if kinds.keys() - {kind}
+        else ""
+    )
+    named = f"{others} and {kinds[kind]:,} {kind}" if others else kind
+    return f"{'' if row.failed else 'reader, '}{named.replace('_', ' ')}{said}"
 
 
 def message(scored: ScoredSet, row: Row) -> str:

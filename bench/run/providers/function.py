@@ -80,7 +80,7 @@ def _keywords(function: Callable[..., Json], name: str, arguments: Settings) -> 
     }
     if not any(each.kind == each.VAR_KEYWORD for each in after_question):
         for keyword in (keyword for keyword in arguments if keyword not in defaults):
-            raise UserError(f"--sweep {name}.{keyword}: {unknown(f'keyword argument of {name}', keyword, defaults)}")
+            raise UserError(f"--sweep {name}.{keyword}: {unknown('keyword argument', keyword, defaults)}")
     try:
         signature.bind("", **arguments)
     except TypeError as error:

@@ -52,7 +52,7 @@ class Tunable:
             return found[0]
         if not self.is_preset:
             names = {".".join(place[1:]) for place, _ in _walk(self.tree) if place[1:]}
-            error = unknown(f"setting of {self.preset.name}", name, names)
+            error = unknown("setting", name, names)
             raise UserError(f"{error} To sweep a new one, first add it to the entry in {self.config.path}.")
         place = ("settings", *name.split("."))
         for parent, value in _walk(self.tree):

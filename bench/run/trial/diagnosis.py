@@ -37,8 +37,8 @@ def _of_fault(fault: Fault, trial: Trial) -> Problem:
     if trial.model and fault.kind in (Kind.REJECTED, Kind.BAD_KEY) and NO_SUCH_MODEL.search(fault.message):
         return Problem("unknown_model", "unknown model", "check its name and your access")
     keys = " and ".join(needed_vars(vendor)) or "its credentials"
-    host = urlsplit(trial.account.url()).hostname or "its address"
-    connection = ("no connection", f"check {host} and any proxy")
+    host = urlsplit(trial.account.url()).hostname
+    connection = ("no connection", f"check {host} and any proxy" if host else "check its entry in askbench.yaml")
     advice = {
         Kind.BAD_KEY: ("bad key", f"check {keys}"),
         Kind.NO_CREDIT: ("no credit", "top up the account, or raise its cap"),
@@ -48,7 +48,7 @@ def _of_fault(fault: Fault, trial: Trial) -> Problem:
         Kind.TIMEOUT: ("timeout", "try again, or raise --timeout"),
         Kind.UNREACHABLE: connection,
         Kind.CONNECTION: connection,
-        Kind.REJECTED: ("request rejected", "check its settings and address"),
+        Kind.REJECTED: ("request rejected", "check its settings and address" if host else connection[1]),
         Kind.JOB_FAILED: ("job failed", "try again later"),
         Kind.EXCEPTION: ("exception", "mend the code that raised it"),
         Kind.REFUSED: ("refused to answer", "try another model"),
