@@ -3,9 +3,12 @@
 python -m tests.perf.running
 """
 
+import json
 import statistics
+import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 from tests.perf.measure import ASKBENCH, measure
@@ -35,12 +38,24 @@ def accuracy(user):
     servers = [user.vendor("tavily", delayed(ten_results)), user.vendor("openai", delayed(world.model))]
     user.towns(1000)
     command = [ASKBENCH, "run", "towns.csv", "--providers", "tavily_basic", "--concurrency", 64, "--max-calls", 1000]
-    for folder, what in (("first", "1,000 questions, searched, read and judged"), ("again", "the same from the cache")):
-        before = sum(len(server.seen) for server in servers)
-        cost = measure(*command, "--out", folder, env=user.env, cwd=user.home)
-        print(f"{what:45}{cost} {sum(len(server.seen) for server in servers) - before:6,} requests")
+    first = measure(*command, "--out", "first", env=user.env, cwd=user.home)
+    again = measure(*command, "--out", "again", env=user.env, cwd=user.home)
+    calls = defaultdict(list)
+    for server in servers:
+        for seen in server.seen:
+            calls[world.number_in(json.dumps(seen.body))].append([server.url + seen.path, seen.body])
+    assert [len(each) for each in calls.values()] == [3] * 1000, "the second run was not all from the cache"
+    user.write("calls.json", json.dumps(list(calls.values())))
+    bare = measure(
+        sys.executable, Path(__file__).with_name("bare_pool.py"), "calls.json", 64, env=user.env, cwd=user.home
+    )
     p50 = statistics.median(answer["latency_ms"] for answer in user.answers("first"))
-    print(f"{'reported p50 latency':45}{p50:6.1f} ms, {p50 / (DELAY * 1000) - 1:+.1%} from the truth")
+    print(f"{'a bare pool that makes the same calls':45}{bare}")
+    print(
+        f"{'1,000 questions, searched, read and judged':45}{first}  ratio {first.seconds / bare.seconds:.2f} (aim: 1.2)"
+    )
+    print(f"{'the same from the cache':45}{again}  ratio {again.seconds / bare.seconds:.2f} (aim: 0.3)")
+    print(f"{'reported p50 latency':45}{p50:6.1f} ms, {p50 / (DELAY * 1000) - 1:+.1%} from the truth (aim: 1.5%)")
 
 
 def visibility(user):
