@@ -136,5 +136,5 @@ def _metrics(context: Context) -> Iterator[Metric]:
         yield replace(metric, optional=True, audits=name, in_users_words=True)
 
 
-JUDGED = Fact("judged", lambda case: tuple(name for name in case.verdicts if _verdict(case, name)))
+JUDGED = Fact("judged", lambda case: tuple(name for name in case.verdicts if _verdict(case, name)), is_detail=True)
 JOB = Job(name="audits", metrics=lambda context: sorted(_metrics(context), key=lambda each: each.name), facts=(JUDGED,))

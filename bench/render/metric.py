@@ -198,6 +198,11 @@ class Metric:
             return Missing.NOT_APPLICABLE
         return case.lacks.get(self.needs) or (case.lacks_verdict(self.task) if self.task else None)
 
+    @property
+    def needs_only_a_whole_answer(self) -> bool:
+        """Whether `missing` is None for any answer that lacks nothing."""
+        return not (self.needs_references or self.task)
+
     def value(self, case: Case) -> Value:
         return self.missing(case) or self.score(case)
 
@@ -229,6 +234,8 @@ class Fact:
     kind: Literal["word", "label", "claim", "model", "rival", "site", "page", "text"] = "text"
     # Our own words, which name nobody and are never masked. The answer pages can be filtered by them.
     vocabulary: Collection[str] = ()
+    is_detail: bool = False  # Only the standings have it, since no history or table of all periods needs it.
+    task: str = ""  # Only a folder that is graded for this task can have it.
 
 
 Tone = Literal["good", "bad", "warning", "neutral"]

@@ -69,31 +69,33 @@ def estimates(rows: Sequence[Row], metrics: Sequence[Metric], looks: Looks = ())
     columns, numbering = rows[0].values.columns, defaultdict[str, int](count().__next__)
     matrix = np.frombuffer(b"".join([row.values.numbers for row in rows])).reshape(len(rows), -1)
     questions = np.array([numbering[row.key.question] for row in rows])
-    errors = sum([row.failed for row in rows])
+    errors, alpha = sum([row.failed for row in rows]), at_each_look(ALPHA, looks)
+    ungraded, unknown = ((matrix == CODES[why]).sum(axis=0).tolist() for why in (Missing.UNGRADED, Missing.UNKNOWN))
 
     def sample(name: str) -> Sample:
         numbers = matrix[:, columns[name]]
-        valid = np.flatnonzero(numbers > LOWEST)
-        valid = valid[np.argsort(numbers[valid])]  # Summed in order of size, so that the rows' order cannot matter.
-        counts, sums = np.bincount(questions[valid]), np.bincount(questions[valid], numbers[valid])
-        answered = counts > 0
-        means = (sums[answered] / counts[answered]).tolist()
-        return Sample(means, counts[answered].tolist(), numbers[valid].data, at_each_look(ALPHA, looks))
+        valid = (numbers > LOWEST).nonzero()[0]
+        valid = valid[numbers[valid].argsort()]  # Summed in order of size, so that the rows' order cannot matter.
+        whose, values = questions[valid], numbers[valid]
+        counts, sums = np.bincount(whose), np.bincount(whose, values)
+        if not counts.all():
+            counts, sums = counts[counts > 0], sums[counts > 0]
+        return Sample((sums / counts).tolist(), counts.tolist(), values.data, alpha)
 
     def estimate(metric: Metric) -> Estimate:
         valid, found = sample(metric.name), None
         if valid.means:
             found = ratio(valid, sample(metric.divisor)) if metric.per else metric.estimator(valid)
-        value, low, high = found or (None, None, None)
-        missing = (matrix[:, columns[metric.name]] == CODES[why] for why in (Missing.UNGRADED, Missing.UNKNOWN))
+        (value, low, high), (least, most), at = found or (None, None, None), metric.limits, columns[metric.name]
         return Estimate(
             value,
-            None if low is None else max(low, metric.limits[0]),
-            None if high is None else min(high, metric.limits[1]),
+            None if low is None else max(low, least),
+            None if high is None else min(high, most),
             len(valid.means),
             len(valid.values),
             errors,
-            *(int(each.sum()) for each in missing),
+            ungraded[at],
+            unknown[at],
         )
 
     return {metric.name: estimate(metric) for metric in metrics}

@@ -63,7 +63,7 @@ class Row:
     key: Key
     slices: tuple[str, ...]
     values: Values
-    facts: Mapping[str, tuple[str, ...]]  # What is counted but is no number: a grade, the kind of an error.
+    facts: dict[str, tuple[str, ...]]  # What is counted but is no number: a grade, the kind of an error.
     at: Place
     call: str  # Equal for two rows that are one paid answer.
     failed: bool  # The provider gave no answer.

@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -10,9 +11,9 @@ from bench.files.questions.columns import columns_named
 from bench.files.runs.charges import Bills, charges_in
 from bench.files.runs.pages import PageIndex
 from bench.files.runs.stored import StoredRun
-from bench.records import Answer, Charge, Key, Question, Verdict, VerdictKey
+from bench.records import Answer, Charge, Key, Question, SetPlan, Verdict, VerdictKey
 from bench.render.job import Scoring
-from bench.render.metric import Case, Context, Metric, Period
+from bench.render.metric import Case, Context, Fact, Metric, Period
 from bench.render.rows import Place, Row, Values
 
 BLANK = "(blank)"
@@ -35,20 +36,29 @@ class Scorer:
         metrics = [metric for scoring in scorings for metric in scoring.metrics]
         divisors = [replace(metric, score=metric.per) for metric in metrics if metric.per]
         self._values = [metric.value for metric in metrics + divisors]
+        # Most answers lack nothing, and most metrics then need no guard.
+        self._if_whole = [each.score if each.needs_only_a_whole_answer else each.value for each in metrics + divisors]
         self._columns = columns_of(metrics)
         self._by = columns_named(latest.options.get("by", ()), latest.plan.set)
-        self._facts = [(fact.name, fact.find) for scoring in scorings for fact in scoring.job.facts]
+        self._facts = [fact for scoring in scorings for fact in scoring.job.facts]
         # Rows share what they have in common, and do not each hold a copy.
         self._slices = cache(self._slices_of)
         self._shared: Callable[[tuple[str, ...]], tuple[str, ...]] = lru_cache(1024)(lambda words: words)
 
-    def row(self, case: Case, at: Place) -> Row:
+    def facts_for(self, plan: SetPlan, *, details: bool) -> list[Fact]:
+        possible = (fact for fact in self._facts if not fact.task or fact.task in plan.current_gradings)
+        return [fact for fact in possible if details or not fact.is_detail]
+
+    def found(self, facts: Sequence[Fact], case: Case) -> dict[str, tuple[str, ...]]:
+        return {each.name: self._shared(own) if len(own) < 3 else own for each in facts if (own := each.find(case))}
+
+    def row(self, case: Case, at: Place, facts: Sequence[Fact]) -> Row:
         answer, question = case.answer, case.question
         return Row(
             Key(self.latest.plan.set.name, question.text, sys.intern(answer.provider), answer.repeat),
             self._slices(question.text, question.group, self._columns_of(question)),
-            Values.of(self._columns, [value(case) for value in self._values]),
-            {name: found if found[1:] else self._shared(found) for name, find in self._facts if (found := find(case))},
+            Values.of(self._columns, [value(case) for value in (self._values if case.lacks else self._if_whole)]),
+            self.found(facts, case),
             at,
             call=answer.call_id or f"{answer.asked_at} {answer.repeat}",
             failed=answer.failed_at("provider"),
@@ -56,7 +66,7 @@ class Scorer:
         )
 
     def _columns_of(self, question: Question) -> tuple[str, ...]:
-        return tuple(f"{name}:{cell_of(question) or BLANK}" for name, cell_of in self._by.items())
+        return tuple(f"{name}:{cell_of(question) or BLANK}" for name, cell_of in self._by.items()) if self._by else ()
 
     def _slices_of(self, question: str, group: str, of_columns: tuple[str, ...]) -> tuple[str, ...]:
         parts = (part for scoring in self.scorings for part in scoring.slices(question))
@@ -76,14 +86,31 @@ class Folder:
         }
         self._verdicts: dict[VerdictKey, int] = {}
         self._corrections = {each.key: each for _, each in stored.corrections or ()}
+        self._has_details = False
         self._pages = PageIndex(stored.pages)
         self.rows: defaultdict[tuple[str, str], dict[Key, Row]] = defaultdict(dict)  # By set and provider.
         self._has_charges = stored.charges is not None and stored.charges.exists()
 
-    def score(self) -> None:
+    def score(self, *, likely_standing: bool) -> None:
+        """A period that is likely to be the standing gets its details at once, which saves reading it twice."""
+        self._has_details = likely_standing
         self._add_spend(charge for _, charge in self._stored.charges or ())
         self._index_verdicts()
-        self._score_answers()
+        with self._stored.verdicts.kept_open():
+            self._score_answers()
+
+    def add_details(self, rows: Iterable[Row]) -> None:
+        """Give the rows of a standing the facts that only a standing has."""
+        for row in () if self._has_details else rows:
+            case = self.case_at(row.at.offset)
+            scorer = self._scorers[case.answer.set]
+            row.facts = scorer.found(scorer.facts_for(case.context.plan, details=True), case)
+
+    def answers_kept_open(self) -> AbstractContextManager[None]:
+        return self._stored.answers.kept_open()
+
+    def answer_at(self, offset: int) -> Answer:
+        return self._stored.answers.at(offset)
 
     def answers(self, identity: str) -> Iterator[Answer]:
         """Those of one set that count: the last for each of its questions, providers and repeats."""
@@ -92,7 +119,7 @@ class Folder:
         return (self._stored.answers.at(offset) for key, offset in latest.items() if key[:2] in self._questions)
 
     def case_at(self, offset: int) -> Case:
-        answer = self._stored.answers.at(offset)
+        answer = self.answer_at(offset)
         return self._case(answer, self._questions[answer.set, answer.question])
 
     def _index_verdicts(self) -> None:
@@ -103,6 +130,10 @@ class Folder:
                 self._add_spend(charges_in(verdict))
 
     def _score_answers(self) -> None:
+        facts = {
+            plan.set.name: self._scorers[plan.set.name].facts_for(plan, details=self._has_details)
+            for plan in self.run.sets
+        }
         for offset, answer in self._stored.answers:
             scorer = self._scorers.get(answer.set)
             if scorer is None or answer.provider not in self.run.providers:
@@ -110,7 +141,7 @@ class Folder:
             if not (answer.itemised and self._has_charges):
                 self._add_spend(charges_in(answer))
             if question := self._questions.get((answer.set, answer.question)):  # Else it was reworded or removed.
-                row = scorer.row(self._case(answer, question), Place(self.number, offset))
+                row = scorer.row(self._case(answer, question), Place(self.number, offset), facts[answer.set])
                 self.rows[answer.set, answer.provider][row.key] = row
 
     def _add_spend(self, charges: Iterable[Charge]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from bench.text.links import web_link
 from bench.text.site_kinds import usual_kind
 
 MOST_SURVEYED = 3000
+DATED = re.compile(rb'"published": *+"[^"]')
 
 
 class Evidence(NamedTuple):
@@ -147,7 +149,7 @@ def _scored_sets(
         for identity, scorer in scorers.items():
             scorer.periods[label] = Period(scorer.latest.plan.set, partial(_answers, own, identity))
         for folder in own:
-            folder.score()
+            folder.score(likely_standing=label == order[-1])
         for scorer in scorers.values():
             scorer.periods[label].derived.clear()  # It can be large, and little of it is needed again.
     sets = [scorer.latest.plan.set for scorer in scorers.values()]
@@ -166,7 +168,8 @@ def _answers(folders: Sequence[Folder], identity: str) -> Iterator[Answer]:
 
 
 def _has_dates(stored: Sequence[StoredRun]) -> bool:
-    return any(source.published for each in stored for _, answer in each.answers for source in answer.sources)
+    logs = (each.answers for each in stored if each.answers.has_text(DATED))
+    return any(source.published for log in logs for _, answer in log for source in answer.sources)
 
 
 def _verdicts(stored: Sequence[StoredRun], period: str, identity: str, task: str) -> Iterator[Verdict]:
@@ -274,9 +277,17 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
         return Evidence(case.answer, remarks, find_mentions, partial(kinds, case), partial(_findings, jobs, case))
 
     scored = ScoredSet(name, latest.plan, scorer.scorings, latest.options, periods, measured, scorer.spend, evidence)
+    in_folders = defaultdict(list)
+    for row in (row for standing in scored.standings.values() for row in standing.rows):
+        in_folders[row.at.folder].append(row)
+    for number, rows in in_folders.items():
+        folders[number].add_details(rows)
     rows = [row for standing in scored.standings.values() for row in standing.rows if not row.failed]
-    for survey in (survey for job in jobs for survey in job.surveys):
-        _add_surveyed(survey, latest, rows, lambda row: folders[row.at.folder].case_at(row.at.offset).answer)
+    with ExitStack() as files:
+        for number in in_folders:
+            files.enter_context(folders[number].answers_kept_open())
+        for survey in (survey for job in jobs for survey in job.surveys):
+            _add_surveyed(survey, latest, rows, lambda row: folders[row.at.folder].answer_at(row.at.offset))
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))
 
 
@@ -294,4 +305,4 @@ def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], read: C
     if find := survey.prepare(context, list(map(read, sample))):
         for row in rows:
             if found := find(read(row)):
-                row.facts = {**row.facts, survey.fact: found}
+                row.facts[survey.fact] = found

@@ -25,6 +25,8 @@ CLOSING_PUNCTUATION = ".,;:!?'_~"
 
 def url_spans(text: str) -> Iterator[Span]:
     """Where the http(s) and www. addresses are, without the punctuation of the sentence around them."""
+    if "://" not in text and "w." not in text and "W." not in text:
+        return
     position = 0
     # Two patterns, as each opens with a literal: one for both would be ten times slower to search for.
     for mark, after in sorted(map(re.Match.span, [*_SCHEME.finditer(text), *_WWW.finditer(text)])):

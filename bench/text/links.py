@@ -16,6 +16,8 @@ _ADDRESS = re.compile(
     r"(?:(?i:https?:)?//(?:[^/\\?#@\s]*+@)*+|(?=[\w-]++\.[\w-]))"  # Without a scheme, only a dot tells a host.
     r"([\w-][\w.-]*+|\[[0-9A-Fa-f.]*+:[0-9A-Fa-f:.]++\])(?::\d*+)?(?=[/\\?#]|$)([^?#]*+)(?:\?([^#]*+))?"
 )
+# Most addresses need nothing decoded, unwrapped or resolved, and are read far more quickly by this.
+_PLAIN_ADDRESS = re.compile(r"https?://([a-z0-9][a-z0-9.-]{0,250}+)((?:/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,200}+){0,15}+)/?")
 _TRACKING = re.compile(r"(utm_\w*|gclid|fbclid|msclkid|srsltid|mc_[ce]id|igshid|_ga|_gl|ref_src)(=|$)", re.IGNORECASE)
 _LONGEST_URL = 4000
 _LONGEST_HOST = 253
@@ -104,6 +106,9 @@ class Domains:
             if link.page != link.host:
                 self._parts.setdefault(link.host, []).append(link)
 
+    def depends_on_path(self, host: str) -> bool:
+        return host in self._parts
+
     def covers(self, link: Link) -> bool:
         host = link.host
         if host in self._hosts or host.endswith(self._subdomains):
@@ -147,6 +152,8 @@ def _bare_addresses(text: str, position: int, limit: int) -> Iterator[tuple[int,
 def web_link(url: str) -> Link | None:
     """Parse a source's address if it is a web page. A local path, or a redirect with a hidden target, gives None."""
     page = unwrapped(url) or ""
+    if plain := _PLAIN_ADDRESS.fullmatch(page):
+        return Link(_host(plain[1]), plain[2], "")
     link = parse_link(page)
     if link is None or page.strip().lower().startswith(("http://", "https://", "//", "www.")):
         return link

@@ -107,9 +107,11 @@ _SECTION = re.compile(r"(?:'s)?(?: (?:advisor|reviews?|magazine|news|forums?|gro
 
 def usual_kind(link: Link) -> str:
     """The kind of site that a page is on, for anyone: never `ours` or `rival`."""
-    if kind := _kind_of_host(link.host):
-        return kind
-    cue = _PATH_CUE.match(link.path)
+    return kind_of_host(link.host) or kind_by_path(link.path)
+
+
+def kind_by_path(path: str) -> str:
+    cue = _PATH_CUE.match(path)
     return str(cue.lastgroup) if cue else "other"
 
 
@@ -125,7 +127,7 @@ def is_platform(name: str) -> bool:
 
 
 @lru_cache(maxsize=2**17)
-def _kind_of_host(host: str) -> str | None:
+def kind_of_host(host: str) -> str | None:
     site = site_of(host)
     subdomains = host.removesuffix(site).split(".")
     if any(_KIND_OF_LABEL.get(label) == "forum" for label in subdomains):  # Even that of a paper or a shop.

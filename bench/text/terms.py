@@ -187,6 +187,7 @@ class Terms:
         needles = (kind(term, languages) for term in dict.fromkeys(terms) for kind in kinds)
         self._needles = [needle for needle in needles if needle.opening]
         self._hints = ["&", *{needle.opening[:3].casefold() for needle in self._needles}]  # `&` opens an entity.
+        self._as_typed = [term.term for term in terms]
 
     def spans(self, text: str) -> list[Span]:
         """List the matches in order, without overlaps. Of the terms that start at one place, the longest counts."""
@@ -198,6 +199,8 @@ class Terms:
 
     def may_be_in(self, markdown: str) -> bool:
         """A quick test that is False only if the `visible_text` of this Markdown surely holds none of the terms."""
+        if any(map(markdown.__contains__, self._as_typed)):  # Far quicker than folding.
+            return True
         return any(map(_fold(markdown).caseless.__contains__, self._hints))
 
     def found_in(self, text: str) -> bool:

@@ -35,7 +35,7 @@ def without_thinking(text: str) -> str:
 
 def answer_alone(answer: Answer) -> Answer:
     """The answer with any reasoning set aside. One that is all reasoning is a failure, as it is in a run."""
-    if not OPENING.search(answer.answer) and not CLOSING.search(answer.answer):
+    if "<" not in answer.answer or not (OPENING.search(answer.answer) or CLOSING.search(answer.answer)):
         return answer
     text = without_thinking(answer.answer)
     if text == answer.answer.strip() or WITH_THINKING in answer.imported:

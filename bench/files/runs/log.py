@@ -3,12 +3,13 @@
 import json
 import math
 import os
+import re
 import shutil
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -77,6 +78,7 @@ class Log(Generic[T]):
         self._kind = kind
         self._warned: set[int] = set()
         self._readable: Path | None = None
+        self._open: BinaryIO | None = None
 
     def exists(self) -> bool:
         return archives.as_stored(self.path).exists()
@@ -96,9 +98,23 @@ class Log(Generic[T]):
                 offset += len(line)
 
     def at(self, offset: int) -> T:
-        with self._plain().open("rb") as file:
+        with nullcontext(self._open) if self._open else self._plain().open("rb") as file:
             file.seek(offset)
             return self._parse(file.readline())
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Let one thread call `at` many times, without opening the file for each."""
+        with self._plain().open("rb") if self.exists() else nullcontext() as self._open:
+            try:
+                yield
+            finally:
+                self._open = None
+
+    def has_text(self, pattern: re.Pattern[bytes]) -> bool:
+        """Search the lines as they are stored, which is far quicker than reading their records."""
+        with self._plain().open("rb", buffering=2**20) if self.exists() else nullcontext(()) as lines:
+            return any(map(pattern.search, lines))
 
     @contextmanager
     def appending(self) -> Iterator[Callable[[T], int]]:

@@ -111,6 +111,10 @@ def _traced(case: Case) -> list[tuple[str, str]]:
 
     Where none is, it is paired with all that the answer cites, but for those that are known not to name the brand.
     """
+    if "text" in case.lacks or not (
+        case.once(metrics.matches).stale or TASK.name in case.context.plan.current_gradings
+    ):
+        return []
     pairs = []
     for claim in (*case.once(wrong_claims), *_stale_claims(case)):
         read = case.once(pages.read)
@@ -134,10 +138,15 @@ WRONG_CLAIM = Metric(
     words=("", WRONG_REMARK),
 )
 FACTS = (
-    Fact("wrong", lambda case: tuple(dict.fromkeys(claim.about for claim in case.once(wrong_claims))), "claim"),
+    Fact(
+        "wrong",
+        lambda case: tuple(dict.fromkeys(claim.about for claim in case.once(wrong_claims))),
+        "claim",
+        task=TASK.name,
+    ),
     # These two go together, item by item.
-    Fact("traced_claims", lambda case: tuple(about for about, _ in case.once(_traced)), "claim"),
-    Fact("traced_pages", lambda case: tuple(page for _, page in case.once(_traced)), "page"),
+    Fact("traced_claims", lambda case: tuple(about for about, _ in case.once(_traced)), "claim", is_detail=True),
+    Fact("traced_pages", lambda case: tuple(page for _, page in case.once(_traced)), "page", is_detail=True),
 )
 
 

@@ -1,20 +1,19 @@
 """Where a brand and its rivals turn up in an answer."""
 
 import re
-import sys
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from bench.files.questions.brands import brand_of
-from bench.records import Answer, QuestionSet
+from bench.records import SOURCES_MISSING, Answer, QuestionSet
 from bench.text.addresses import Span
 from bench.text.brands import Brand, Brands
 from bench.text.claims import is_about_us
 from bench.text.common_words import GRAMMAR
-from bench.text.links import Domains, Link, cited_urls, site_of, web_link
+from bench.text.links import Domains, Link, cited_urls, has_unknown_citations, site_of, web_link
 from bench.text.other_brands import name_key
-from bench.text.site_kinds import usual_kind
+from bench.text.site_kinds import kind_by_path, kind_of_host
 from bench.text.terms import Term, Terms
 from bench.text.visible import visible_text
 
@@ -28,16 +27,22 @@ class Rival(NamedTuple):
     domains: Domains
 
 
+class Owners(NamedTuple):
+    """Whose a page is."""
+
+    site: str
+    is_ours: bool
+    rivals: tuple[str, ...]
+    kind: str  # Empty where only the page's path can tell.
+
+
 class Citations(NamedTuple):
     """What one answer cites: distinct pages and sites, in its order."""
 
     position: int | None
-    our_pages: tuple[str, ...]
-    pages: tuple[str, ...]  # This and the rest are other people's.
-    sites: tuple[str, ...]
-    rival_sites: tuple[str, ...]
     rivals: set[str]
-    links: tuple[Link, ...]  # Of all the pages, ours too.
+    cited: dict[Link, Owners]
+    may_be_more: bool  # It may cite a page that we cannot see.
 
 
 @dataclass(slots=True)
@@ -62,14 +67,14 @@ class BrandMatcher:
         self._own_kinds = [
             (Domains([entry]), kind) for entry, kind in sorted(brand.site_kinds, key=lambda each: -len(each[0]))
         ]
-        self.kind_of = lru_cache(2**16)(self._kind_of)
+        self._all_domains = [self.ours, *(each.domains for each in self.rivals), *(own for own, _ in self._own_kinds)]
+        self._by_host: dict[str, Owners] = {}
         hosts = [link.host for link in self.ours.links if not link.path] or [link.host for link in self.ours.links]
         # With no terms, the domain's own name is all that tells a branded question.
         labels = [] if brand.brand_terms else [site_of(host).partition(".")[0] for host in hosts]
         self._function_words = Terms([Term(each) for each in labels if each in GRAMMAR])
         names = [*(each for each in labels if each not in GRAMMAR), *(link.page for link in self.ours.links)]
         self._in_questions = Brands(replace(brand, brand_terms=(*brand.brand_terms, *map(Term, names))), [language])
-        self._citation = lru_cache(2**16)(self._cite)
 
     def slices(self, question: str) -> tuple[str, ...]:
         as_name = any(_has_own_capital(question, start) for start, _ in self._function_words.spans(question))
@@ -99,16 +104,26 @@ class BrandMatcher:
     def ignores(self, name: str) -> bool:
         return name_key(name) in self._ignored
 
-    def _kind_of(self, link: Link) -> str:
-        if self.ours.covers(link):
-            return "ours"
-        if any(rival.domains.covers(link) for rival in self.rivals):
-            return "rival"
+    def kind_of(self, link: Link) -> str:
+        return self.owners_of(link).kind or kind_by_path(link.path)
+
+    def owners_of(self, link: Link) -> Owners:
+        """Nearly all pages of a host have the same, and hosts are few where pages are many."""
+        if known := self._by_host.get(link.host):
+            return known
+        is_ours, site = self.ours.covers(link), site_of(link.host)
+        rivals = tuple(rival.name for rival in self.rivals if rival.domains.covers(link))
+        found = Owners(site, is_ours, rivals, "ours" if is_ours else "rival" if rivals else self._kind_of_others(link))
+        if not any(domains.depends_on_path(link.host) for domains in self._all_domains):
+            self._by_host[link.host] = found
+        return found
+
+    def _kind_of_others(self, link: Link) -> str:
         if own := next((kind for domains, kind in self._own_kinds if domains.covers(link)), None):
             return own
         # A site that has a brand's name is that brand's, even where its domains are not all listed.
         owner = self._by_key.get(name_key(site_of(link.host).partition(".")[0]), "")
-        return "rival" if owner else "ours" if owner is None and not self.ours.links else usual_kind(link)
+        return "rival" if owner else "ours" if owner is None and not self.ours.links else kind_of_host(link.host) or ""
 
     def look(self, answer: Answer) -> BrandMatches:
         citations = self._citations(answer)
@@ -125,37 +140,22 @@ class BrandMatcher:
         return BrandMatches(text, ours, stale, list(dict.fromkeys(each.rival for each in mentions)), citations)
 
     def _citations(self, answer: Answer) -> Citations:
-        position = None
-        our_pages: dict[str, None] = {}
-        site_by_page: dict[str, str] = {}
-        rival_sites: dict[str, None] = {}
-        rivals: set[str] = set()
-        links: dict[Link, None] = {}
-        for page, site, ours, owners, link in filter(None, map(self._citation, cited_urls(answer))):
-            links[link] = None
-            if ours:
-                position = position or len(set(site_by_page.values())) + 1
-                our_pages[page] = None
-            else:
-                site_by_page[page] = site
+        urls = dict.fromkeys(cited_urls(answer))
+        links = list(map(web_link, urls))
+        cited = {link: self.owners_of(link) for link in links if link}
+        position, sites, rivals = None, set[str](), set[str]()
+        for site, is_ours, owners, _ in cited.values():
+            if is_ours and not position:
+                position = len(sites) + 1
+            sites.add(site)
             if owners:
-                rival_sites[site] = None
                 rivals.update(owners)
-        sites = tuple(dict.fromkeys(site_by_page.values()))
-        return Citations(
-            position, tuple(our_pages), tuple(site_by_page), sites, tuple(rival_sites), rivals, tuple(links)
-        )
-
-    def _cite(self, url: str) -> tuple[str, str, bool, tuple[str, ...], Link] | None:
-        """The page, its site, whether it is ours, the rivals whose it is, and its link."""
-        if (link := web_link(url)) is None:
-            return None
-        owners = tuple([rival.name for rival in self.rivals if rival.domains.covers(link)])
-        return sys.intern(link.page), sys.intern(site_of(link.host)), self.ours.covers(link), owners, link
+        may_be_more = SOURCES_MISSING in answer.flags or (None in links and has_unknown_citations(answer))
+        return Citations(position, rivals, cited, may_be_more)
 
     def retrieved(self, answer: Answer) -> bool:
-        uncited = [self._citation(source.url) for source in answer.sources if not source.cited]
-        return bool(uncited) and any(ours for _, _, ours, *_ in filter(None, uncited))
+        uncited = [web_link(source.url) for source in answer.sources if not source.cited]
+        return bool(uncited) and any(map(self.ours.covers, filter(None, uncited)))
 
 
 def _by_key(brand: Brand) -> dict[str, str | None]:

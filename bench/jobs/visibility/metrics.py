@@ -2,16 +2,15 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 
-from bench.jobs.visibility.matching import BrandMatcher, BrandMatches, Rival, matcher_of
+from bench.jobs.visibility.matching import BrandMatcher, BrandMatches, Owners, Rival, matcher_of
 from bench.render.metric import MEAN, RATE, Case, Fact, Metric, Period, Remark
 from bench.render.rows import Missing, Value
 from bench.text.addresses import Span
-from bench.text.links import has_unknown_citations
+from bench.text.links import Link
 from bench.text.sentences import sentence_around
 
 SLICES = ("unbranded", "branded")
@@ -38,11 +37,7 @@ def cites(case: Case, rival: Rival | None = None) -> Value:
     citations = case.once(matches).citations
     if rival.name in citations.rivals if rival else citations.position:
         return 1.0
-    return Missing.UNKNOWN if case.once(may_cite_more) else 0.0
-
-
-def may_cite_more(case: Case) -> bool:
-    return has_unknown_citations(case.answer)
+    return Missing.UNKNOWN if citations.may_be_more else 0.0
 
 
 def names(case: Case, rival: str | None = None) -> Value:
@@ -81,12 +76,36 @@ def brands_in_order(case: Case) -> tuple[str, ...]:
     return tuple(name or matcher(case).brand.brand_terms[0].term for name in named)
 
 
-def our_sites(seen: BrandMatches) -> Iterable[str]:
-    return dict.fromkeys(sys.intern(page.partition("/")[0]) for page in seen.citations.our_pages)
+def cited(case: Case) -> dict[Link, Owners]:
+    return {} if "sources" in case.lacks else case.once(matches).citations.cited
 
 
-def found(find: Callable[[BrandMatches], Iterable[str]]) -> Callable[[Case], tuple[str, ...]]:
-    return lambda case: () if "sources" in case.lacks else tuple(find(case.once(matches)))
+def others_sites(case: Case) -> tuple[str, ...]:
+    return tuple({each.site: None for each in cited(case).values() if not each.is_ours})
+
+
+def _rivals_sites(case: Case) -> tuple[str, ...]:
+    return tuple({each.site: None for each in cited(case).values() if each.rivals})
+
+
+def _our_sites(case: Case) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(sys.intern(page.partition("/")[0]) for page in case.once(_our_pages)))
+
+
+def _our_pages(case: Case) -> tuple[str, ...]:
+    return tuple({link.page: None for link, each in cited(case).items() if each.is_ours})
+
+
+def _others_pages(case: Case) -> tuple[str, ...]:
+    return tuple({link.page: None for link, each in cited(case).items() if not each.is_ours})
+
+
+def _rivals_named(case: Case) -> tuple[str, ...]:
+    return () if "sources" in case.lacks else tuple(filter(None, case.once(matches).named))
+
+
+def _queries(case: Case) -> tuple[str, ...]:
+    return case.answer.queries and tuple(dict.fromkeys(map(sys.intern, case.answer.queries)))
 
 
 def quoted(text: str, span: Span) -> str:
@@ -198,14 +217,14 @@ SHARE_OF_VOICE = Metric(
 )
 FACTS = (
     Fact("stale", stale_markers, "claim"),
-    Fact("sites", found(attrgetter("citations.sites")), "site"),
-    Fact("our_sites", found(our_sites)),
-    Fact("rival_sites", found(attrgetter("citations.rival_sites")), "site"),
-    Fact("rivals", found(lambda seen: filter(None, seen.named)), "label"),
+    Fact("sites", others_sites, "site", is_detail=True),
+    Fact("our_sites", _our_sites, is_detail=True),
+    Fact("rival_sites", _rivals_sites, "site", is_detail=True),
+    Fact("rivals", _rivals_named, "label"),
     Fact("brands", brands_in_order, "label"),
-    Fact("pages", found(attrgetter("citations.pages"))),
-    Fact("our_pages", found(attrgetter("citations.our_pages"))),
-    Fact("queries", lambda case: case.answer.queries and tuple(dict.fromkeys(map(sys.intern, case.answer.queries)))),
+    Fact("pages", _others_pages, is_detail=True),
+    Fact("our_pages", lambda case: case.once(_our_pages), is_detail=True),
+    Fact("queries", _queries, is_detail=True),
 )
 
 

@@ -11,6 +11,7 @@ from bench.render.metric import Case, Fact, Period
 from bench.render.rows import Row
 from bench.text.links import Link, parse_link, site_of, web_link
 from bench.text.other_brands import name_key
+from bench.text.site_kinds import kind_by_path
 from bench.text.visible import visible_text
 
 OURS, RIVAL = "ours", "rival"
@@ -93,26 +94,30 @@ def _names_on_pages(case: Case) -> tuple[str, ...]:
     )
 
 
-def _kinds(case: Case) -> dict[str, str]:
+def _kinds(case: Case) -> list[str]:
     """Give the kind of each page that an answer cites."""
-    if "sources" in case.lacks:
-        return {}
-    return {link.page: kind_of(case, link) for link in case.once(metrics.matches).citations.links}
+    if case.context.asks(brands.TASK, or_later=True):
+        return [kind_of(case, link) for link in metrics.cited(case)]
+    return [owners.kind or kind_by_path(link.path) for link, owners in metrics.cited(case).items()]
 
 
 def _kinds_of_sites(case: Case) -> tuple[str, ...]:
-    if "sources" in case.lacks:
-        return ()
-    citations, kinds = case.once(metrics.matches).citations, case.once(_kinds)
-    by_site = {site_of(link.host): kinds[link.page] for link in reversed(citations.links) if kinds[link.page] != OURS}
-    return tuple(by_site.get(site, OURS) for site in citations.sites)
+    """Give the kind of each site's first page that is not ours."""
+    kinds: dict[str, str] = {}
+    for owners, kind in zip(metrics.cited(case).values(), case.once(_kinds), strict=True):
+        if not owners.is_ours and kinds.get(owners.site, OURS) == OURS:
+            kinds[owners.site] = kind
+    return tuple(kinds.values())
 
 
+of_fetched_pages = partial(Fact, is_detail=True, task=links.TASK.name)
 FACTS = (
-    Fact("kinds", lambda case: tuple(sorted(set(case.once(_kinds).values()))), "word"),
-    Fact("site_kinds", _kinds_of_sites, "word"),  # It goes with `sites`, item by item.
-    Fact("read_pages", partial(_pages_where, _is_others), "page"),
-    Fact("page_brands", _names_on_pages, "label"),  # It goes with `read_pages`.
-    Fact("openings", partial(_pages_where, _is_opening), "page"),
-    Fact("dead_ours", partial(_pages_where, lambda case, page: (page.status, page.kind) == ("dead", OURS)), "page"),
+    Fact("kinds", lambda case: tuple(sorted(set(case.once(_kinds)))), "word", is_detail=True),
+    Fact("site_kinds", _kinds_of_sites, "word", is_detail=True),  # It goes with `sites`, item by item.
+    of_fetched_pages("read_pages", partial(_pages_where, _is_others), "page"),
+    of_fetched_pages("page_brands", _names_on_pages, "label"),  # It goes with `read_pages`.
+    of_fetched_pages("openings", partial(_pages_where, _is_opening), "page"),
+    of_fetched_pages(
+        "dead_ours", partial(_pages_where, lambda case, page: (page.status, page.kind) == ("dead", OURS)), "page"
+    ),
 )

@@ -80,7 +80,7 @@ def _found(case: Case) -> tuple[str, ...]:
     return (_in_words(stance),) if stance and MENTIONED.value(case) == 1 else ()
 
 
-FACT = Fact("stance", _found, "label")
+FACT = Fact("stance", _found, "label", is_detail=True, task=TASK.name)
 METRICS = [
     Metric(
         f"stance_{stance}",

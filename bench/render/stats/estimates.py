@@ -2,14 +2,18 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import chain
 from statistics import NormalDist, StatisticsError, correlation, fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ALPHA = 0.05
 Z = 1.959964
 RESAMPLES = 2000
+# A bootstrap draws from few distinct values by their counts, and otherwise from up to this many questions one by one.
+FEW_PAIRS, MOST_SHARED = 12, 200
 
 ByQuestion = Sequence[Sequence[float]]  # For each question, the values of its valid answers.
 
@@ -73,28 +77,50 @@ def quantile(values: Sample | ByQuestion, share: float) -> Interval:
         return float(bdtr(count, n, share))
 
     low, high = bisect_right(range(n), alpha / 2, key=at_most) - 1, bisect_left(range(n), 1 - alpha / 2, key=at_most)
-    below, beyond = divmod(share * (n - 1), 1)
-    lower, upper = ordered[int(below)], ordered[min(int(below) + 1, n - 1)]
     bounds = (float(ordered[at]) if 0 <= at < n else None for at in (low, high))
-    return Interval(float(lower + beyond * (upper - lower)), *bounds)
+    return Interval(_between_ranks(ordered, share), *bounds)
 
 
 def ratio(above: Sample, below: Sample) -> Interval | None:
     """A seeded bootstrap over questions. It gives no interval where either side rests on fewer than five."""
     import numpy as np
 
-    # Resampling the distinct pairs by their counts is quick, and does not depend on the questions' order.
-    pairs, counts = np.unique([above.means, below.means], axis=1, return_counts=True)
-    top, bottom = (math.fsum(side * counts) for side in pairs)
+    # Sorted, so that nothing depends on the questions' order.
+    pairs, counts = zip(*sorted(Counter(zip(above.means, below.means, strict=True)).items()), strict=True)
+    tops, bottoms = ([pair[side] * count for pair, count in zip(pairs, counts, strict=True)] for side in (0, 1))
+    top, bottom, n = math.fsum(tops), math.fsum(bottoms), len(above.means)
     if not bottom:
         return None
-    if min((pairs != 0) @ counts) < 5:
+    if n - max(above.means.count(0), below.means.count(0)) < 5:
         return Interval(top / bottom)
-    random, n = np.random.RandomState(0), len(above.means)  # Unlike a Generator, it draws alike in every version.
-    sums = np.hstack([pairs @ random.multinomial(n, counts / n, 100).T for _ in range(RESAMPLES // 100)])
-    sums = sums[:, sums[1] != 0]
-    low, high = np.quantile(sums[0] / sums[1], [above.alpha / 2, 1 - above.alpha / 2]).round(12).tolist()
+    values = np.array(pairs).T
+    if len(pairs) > FEW_PAIRS and n <= MOST_SHARED:
+        values, counts = values.repeat(counts, axis=1), (1,) * n
+    sums = values @ (_shared_draws if len(counts) <= MOST_SHARED else _draws)(counts)
+    if not sums[1].all():
+        sums = sums[:, sums[1] != 0]
+    ratios = np.sort(sums[0] / sums[1]).data
+    low, high = (round(_between_ranks(ratios, share), 12) for share in (above.alpha / 2, 1 - above.alpha / 2))
     return Interval(top / bottom, low, high)
+
+
+def _draws(counts: tuple[int, ...]) -> Any:
+    """For each distinct value and each resample, how often it is drawn."""
+    import numpy as np
+
+    random, n = np.random.RandomState(0), sum(counts)  # Unlike a Generator, it draws alike in every version.
+    shares, kind = np.array(counts) / n, np.min_scalar_type(n)
+    return np.hstack([random.multinomial(n, shares, 100).T.astype(kind) for _ in range(RESAMPLES // 100)])
+
+
+# Drawing is most of the work. Questions that are taken one by one have the same draws, whatever their values.
+_shared_draws = lru_cache(maxsize=1024)(_draws)
+
+
+def _between_ranks(ordered: Sequence[float], share: float) -> float:
+    below, beyond = divmod(share * (len(ordered) - 1), 1)
+    lower, upper = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
+    return float(lower + beyond * (upper - lower))
 
 
 def _sample(values: Sample | ByQuestion) -> Sample:
@@ -123,10 +149,12 @@ def sum_of_squares(values: Sequence[float]) -> float:
     return math.fsum([(value - centre) * (value - centre) for value in values])
 
 
+@cache
 def z_for(alpha: float) -> float:
     return round(NormalDist().inv_cdf(1 - alpha / 2), 6)
 
 
+@lru_cache(maxsize=2**12)
 def t_quantile(share: float, degrees: int) -> float:
     from scipy.special import stdtrit
 

@@ -12,16 +12,20 @@ from bench.text.visible import without_controls
 
 
 def files(report: Report) -> Iterator[File]:
-    yield "summary.json", [_summary(report)]
+    yield "summary.json", _summary(report)
     yield "scores.csv", spreadsheet(report.scores.columns, report.scores.rows())
 
 
-def _summary(report: Report) -> str:
+def _summary(report: Report) -> Iterator[str]:
     """A line for each entry, so that a diff shows which number moved."""
     lists = {"results": report.results, "comparisons": report.comparisons, "history": report.history()}
-    lists |= report.lists()
-    parts = [f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for name, entries in lists.items()]
-    return f'{{"format": {FORMAT},\n' + ",\n".join(parts) + "}\n"
+    yield f'{{"format": {FORMAT}'
+    for name, entries in {**lists, **report.lists()}.items():
+        yield f',\n"{name}": [\n'
+        for at, entry in enumerate(entries):
+            yield f",\n{json.dumps(entry)}" if at else json.dumps(entry)
+        yield "\n]"
+    yield "}\n"
 
 
 def script(target: str, data: Json) -> str:
