@@ -78,7 +78,7 @@ def estimates(rows: Sequence[Row], metrics: Sequence[Metric], looks: Looks = ())
         valid = valid[numbers[valid].argsort()]  # Summed in order of size, so that the rows' order cannot matter.
         whose, values = questions[valid], numbers[valid]
         counts, sums = np.bincount(whose), np.bincount(whose, values)
-        if not counts.all():
+        if np.count_nonzero(counts) < len(counts):
             counts, sums = counts[counts > 0], sums[counts > 0]
         return Sample((sums / counts).tolist(), counts.tolist(), values.data, alpha)
 

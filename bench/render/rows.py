@@ -37,7 +37,7 @@ class Values(Mapping[str, Value]):
 
     @classmethod
     def of(cls, columns: Mapping[str, int], values: Sequence[Value]) -> "Values":
-        packed: list[Any] = list(map(_CODES_BY_ID.get, map(id, values), values))
+        packed: list[Any] = [_CODES_BY_ID[id(each)] if type(each) is Missing else each for each in values]
         return cls(columns, array("d", packed))
 
     def __getitem__(self, name: str) -> Value:

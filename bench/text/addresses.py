@@ -25,11 +25,10 @@ CLOSING_PUNCTUATION = ".,;:!?'_~"
 
 def url_spans(text: str) -> Iterator[Span]:
     """Where the http(s) and www. addresses are, without the punctuation of the sentence around them."""
-    if "://" not in text and "w." not in text and "W." not in text:
-        return
-    position = 0
     # Two patterns, as each opens with a literal: one for both would be ten times slower to search for.
-    for mark, after in sorted(map(re.Match.span, [*_SCHEME.finditer(text), *_WWW.finditer(text)])):
+    marks = sorted(map(re.Match.span, [*(_SCHEME.finditer(text) if "/" in text else ()), *_WWW.finditer(text)]))
+    position = 0
+    for mark, after in marks:
         if mark >= position:
             position = after
             if rest := _URL_REST.match(text, position):
@@ -66,10 +65,15 @@ _WEB_ADDRESS = re.compile(r"https?://[\w\[]", re.IGNORECASE)
 _MOST_WRAPPERS = 5
 
 
+def may_be_wrapper(url: str) -> bool:
+    """A quick test that rules out most addresses. Of one with no query, the host alone tells."""
+    return "?" in url or ".yahoo." in url or "goog" in url or "amp." in url or ".amp" in url
+
+
 def unwrapped(url: str) -> str | None:
     """Return the page that a redirect address leads to, or any other address itself. None if the target is opaque."""
-    if "?" not in url and ".yahoo." not in url and "goog" not in url and "amp." not in url and ".amp" not in url:
-        return url  # Most addresses, and far quicker to tell.
+    if not may_be_wrapper(url):
+        return url
     for _ in range(_MOST_WRAPPERS):
         if not (wrapper := _WRAPPER.match(url.strip())):
             return url

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from bench.text.addresses import Span
@@ -60,10 +61,13 @@ class Brands:
 
         A name that is parted by a line break or a spaced dash loses to any other, as it may be two things.
         """
+        matches = [(match, rival) for rival, terms in self._terms.items() for match in terms.matches(text)]
+        matches.sort(key=lambda each: each[0].start)
+        if all(one.end <= other.start for (one, _), (other, _) in pairwise(matches)):
+            return [Mention(start, end, rival) for (start, end, _), rival in matches]
         found = [
             (Mention(start, end, rival), (not _PARTED.search(text, start, end), end - start, not is_declined))
-            for rival, terms in self._terms.items()
-            for start, end, is_declined in terms.matches(text)
+            for (start, end, is_declined), rival in matches
         ]
         found.sort(key=lambda each: (each[0].start, -each[0].end, not each[1][-1]))
         kept: list[Mention] = []

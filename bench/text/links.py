@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from bench.records import SOURCES_MISSING, Answer
-from bench.text.addresses import CLOSING_PUNCTUATION, URL_PATH, unwrapped, url_spans
+from bench.text.addresses import CLOSING_PUNCTUATION, URL_PATH, may_be_wrapper, unwrapped, url_spans
 from bench.text.folding import UNSPACED
 from bench.text.visible import linked_urls
 
@@ -151,9 +151,9 @@ def _bare_addresses(text: str, position: int, limit: int) -> Iterator[tuple[int,
 
 def web_link(url: str) -> Link | None:
     """Parse a source's address if it is a web page. A local path, or a redirect with a hidden target, gives None."""
+    if (plain := _PLAIN_ADDRESS.fullmatch(url)) and (host := _host_if_no_wrapper(plain[1])):
+        return Link._make((host, plain[2], ""))
     page = unwrapped(url) or ""
-    if plain := _PLAIN_ADDRESS.fullmatch(page):
-        return Link(_host(plain[1]), plain[2], "")
     link = parse_link(page)
     if link is None or page.strip().lower().startswith(("http://", "https://", "//", "www.")):
         return link
@@ -174,6 +174,11 @@ def _is_within(link: Link, part: Link) -> bool:
 @lru_cache(maxsize=2**10)
 def _query(query: str) -> str:
     return "&".join(sorted([unquote(part) for part in query.split("&") if part and not _TRACKING.match(part)]))
+
+
+@lru_cache(maxsize=2**14)
+def _host_if_no_wrapper(host: str) -> str:
+    return "" if may_be_wrapper(host) else _host(host)
 
 
 @lru_cache(maxsize=2**14)

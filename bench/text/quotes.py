@@ -16,7 +16,7 @@ _AFTER_THE_STOP = re.compile(r"([.!?。])((?: ?(?:\(?\[[^\[\]\n]*+\]\([^()\s]*+\
 def stands_in(quote: str, text: str) -> bool:
     """Whether the text has the quote's letters and figures in a row, whatever marks, spaces and case it gives them."""
     wanted = _letters(quote)
-    return bool(wanted) and wanted in _letters(text)
+    return bool(wanted) and (visible_text(quote) in visible_text(text) or wanted in _letters(text))
 
 
 def is_passage_of(passage: str, text: str) -> bool:

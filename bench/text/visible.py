@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from bench.text.addresses import url_spans
 
@@ -37,6 +38,7 @@ def linked_urls(markdown: str) -> list[str]:
     return [text[start:end] for start, end in url_spans(text) if not text.startswith(("](", "...](", "…]("), end)]
 
 
+@lru_cache(maxsize=8)  # Several metrics ask for that of one answer in turn.
 def visible_text(markdown: str) -> str:
     """The words that a reader sees, without marks, images, addresses and citations. Lines stay lines."""
     text = _without_urls(_without_links(_without_images(markdown)))
@@ -77,7 +79,7 @@ def _without_links(text: str) -> str:
 def _is_citation(link: re.Match[str]) -> bool:
     """Whether the label is only a number or an address. `os.path` is a name, and so is `Booking.com` in a sentence."""
     label = link[1].strip("*_` ")
-    domain = _DOMAIN_LABEL.fullmatch(label)
+    domain = "." in label and _DOMAIN_LABEL.fullmatch(label)
     if not domain:
         return bool(_NUMBER_LABEL.fullmatch(label))
     host = domain[1].lower()

@@ -100,7 +100,7 @@ def roster(case: Case) -> Roster:
 
 def offered(case: Case) -> list[Who] | None:
     """Give the brands in the judge's order, or None where there is no verdict."""
-    verdict = case.verdicts.get(TASK.name)
+    verdict = case.verdicts.get(TASK.name) if TASK.name in case.context.plan.current_gradings else None
     if verdict is None or "brands" not in verdict.details:
         return None
     return list(dict.fromkeys(who for name in verdict.details["brands"] for who in roster(case).whose(name)))
@@ -123,11 +123,15 @@ def _names(case: Case, who: Who = None) -> Value:
     return float(who in _everyone(case))
 
 
-def _place(case: Case, who: Who = None) -> Value:
+def _in_order(case: Case) -> list[Who] | None:
+    """Where other answers have the judge's order, that of the listed brands alone would give another scale."""
     order = case.once(offered)
-    if order is None and case.context.asks(TASK, or_later=True):  # The listed brands alone would give another scale.
+    return case.once(metrics.matches).named if order is None and not case.context.asks(TASK, or_later=True) else order
+
+
+def _place(case: Case, who: Who = None) -> Value:
+    if (order := case.once(_in_order)) is None:
         return Missing.UNGRADED if case.context.asks(TASK) and who in _everyone(case) else Missing.NOT_APPLICABLE
-    order = case.once(metrics.matches).named if order is None else order
     return order.index(who) + 1 if who in order else Missing.NOT_APPLICABLE
 
 

@@ -142,7 +142,7 @@ class BrandMatcher:
     def _citations(self, answer: Answer) -> Citations:
         urls = dict.fromkeys(cited_urls(answer))
         links = list(map(web_link, urls))
-        cited = {link: self.owners_of(link) for link in links if link}
+        cited = {link: self._by_host.get(link.host) or self.owners_of(link) for link in links if link}
         position, sites, rivals = None, set[str](), set[str]()
         for site, is_ours, owners, _ in cited.values():
             if is_ours and not position:
@@ -179,5 +179,8 @@ def _has_own_capital(question: str, start: int) -> bool:
     return bool(re.search(r"[\w,] \W?$", question[:start]) or re.match(r"\w+ (?:vs|or)\b", question[start:]))
 
 
+_matcher = lru_cache(maxsize=16)(BrandMatcher)  # Every period of a set then shares what it knows of hosts.
+
+
 def matcher_of(questions: QuestionSet) -> BrandMatcher:
-    return BrandMatcher(brand_of(questions), questions.language)
+    return _matcher(brand_of(questions), questions.language)

@@ -67,18 +67,21 @@ def mean(values: Sample | ByQuestion) -> Interval:
 
 def quantile(values: Sample | ByQuestion, share: float) -> Interval:
     """Between two order statistics, whatever the distribution. Too few values leave a bound unknown."""
-    from scipy.special import bdtr
-
     _, _, ordered, alpha = _sample(values)
-    n = len(ordered)
+    ranks = _ranks_around(share, len(ordered), alpha)
+    bounds = (float(ordered[at]) if 0 <= at < len(ordered) else None for at in ranks)
+    return Interval(_between_ranks(ordered, share), *bounds)
+
+
+@lru_cache(maxsize=2**12)
+def _ranks_around(share: float, n: int, alpha: float) -> tuple[int, int]:
+    from scipy.special import bdtr
 
     def at_most(count: int) -> float:
         """The chance that at most so many values lie below the true quantile."""
         return float(bdtr(count, n, share))
 
-    low, high = bisect_right(range(n), alpha / 2, key=at_most) - 1, bisect_left(range(n), 1 - alpha / 2, key=at_most)
-    bounds = (float(ordered[at]) if 0 <= at < n else None for at in (low, high))
-    return Interval(_between_ranks(ordered, share), *bounds)
+    return bisect_right(range(n), alpha / 2, key=at_most) - 1, bisect_left(range(n), 1 - alpha / 2, key=at_most)
 
 
 def ratio(above: Sample, below: Sample) -> Interval | None:
@@ -97,7 +100,7 @@ def ratio(above: Sample, below: Sample) -> Interval | None:
     if len(pairs) > FEW_PAIRS and n <= MOST_SHARED:
         values, counts = values.repeat(counts, axis=1), (1,) * n
     sums = values @ (_shared_draws if len(counts) <= MOST_SHARED else _draws)(counts)
-    if not sums[1].all():
+    if np.count_nonzero(sums[1]) < RESAMPLES:
         sums = sums[:, sums[1] != 0]
     ratios = np.sort(sums[0] / sums[1]).data
     low, high = (round(_between_ranks(ratios, share), 12) for share in (above.alpha / 2, 1 - above.alpha / 2))
@@ -145,7 +148,7 @@ def rank_correlation(pairs: Sequence[tuple[float, float]], questions: int) -> In
 
 
 def sum_of_squares(values: Sequence[float]) -> float:
-    centre = fmean(values)
+    centre = math.fsum(values) / len(values)
     return math.fsum([(value - centre) * (value - centre) for value in values])
 
 

@@ -35,7 +35,6 @@ _LINE_END = re.compile(r"\r\n?|[\v\f\x85]")
 _INLINE_MARKS = ("*", "`", "_", "|", "](", "<")
 _BLOCK_MARK = re.compile(r"\n(?: {4}| *+(?:[\t#>+~-]|\d++\. ))")
 _SPACE_OR_MARK = b" \t\n*_`~#<>|\\:.+[]()-"
-_HEADING = re.compile(r"(?:^|\n)(?P<level>#{1,6}) (?P<header>.*)\n?")  # The library's own would cut "C#" to "C".
 
 
 def answer_html(answer: str, find_mentions: FindSpans) -> Markup:
@@ -63,7 +62,7 @@ def is_link(url: str) -> bool:
 
 
 def _showable(answer: str) -> str:
-    return answer if answer.isprintable() else without_controls(_LINE_END.sub("\n", answer))
+    return answer if answer.replace("\n", "").isprintable() else without_controls(_LINE_END.sub("\n", answer))
 
 
 def _plain(text: str) -> str:
@@ -166,20 +165,9 @@ def _set_directions(element: Element) -> str:
 
 @cache
 def _markdown() -> "Markdown":
-    from markdown import Markdown
+    from bench.render.writers.answer_markdown.converter import new_converter
 
-    converter = Markdown(extensions=["tables", "nl2br", "sane_lists"])
-    converter.preprocessors.deregister("html_block")  # HTML and images in an answer are shown as text.
-    blocks = converter.parser.blockprocessors
-    blocks.deregister("reference")  # It would swallow "[Answer]: Paris", and read "[1][2]" as one link.
-    blocks.deregister("setextheader")  # It would swallow a line of "===".
-    blocks["hashheader"].RE = _HEADING  # type: ignore[attr-defined]
-    images = ("image_link", "image_reference", "short_image_ref")
-    unused = ("reference", "short_reference", "autolink", "automail", "escape", "entity", "linebreak")
-    for pattern in ("html", *images, *unused):
-        converter.inlinePatterns.deregister(pattern)
-    converter.treeprocessors.deregister("unescape")
-    return converter
+    return new_converter()
 
 
 @cache

@@ -26,7 +26,7 @@ _AMOUNT = r"""(?: ?[A-Z]{2,3}(?=[ $]))?[^\w"“„«'\[\n]*+[\d¼-¾∞]"""
 _STARTS_WITH_AMOUNT = re.compile(_AMOUNT)
 _QUOTED_WORDS = re.compile(rf"^ *+>(?![>=])(?: {_MARKER} (?=\D)|(?!{_AMOUNT})(?! ?=).*\w)", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^ *+> ?", re.MULTILINE)
-_LEADING_MARK = re.compile(r"^[#>+-]|(?<=\d)\.(?= )")
+_NUMBER_STOP = re.compile(r"\.(?<=\d\.)(?= )")
 _LEADING_SPACE = re.compile(r"^[ \t]++", re.MULTILINE)
 _PIPE_IN_CELL = re.compile(r"\\\||`[^`]*+`")
 
@@ -35,7 +35,7 @@ class Source:
     """An answer's `markdown` for the converter, and the `numbers` of its numbered items, which the converter drops."""
 
     def __init__(self, answer: str) -> None:
-        text = _LEADING_SPACE.sub(lambda space: space[0].expandtabs(4), answer)
+        text = _LEADING_SPACE.sub(lambda space: space[0].expandtabs(4), answer) if "\t" in answer else answer
         text = "".join(f"{line.rstrip()}\n" for line in text.split("\n"))
         self._items: list[tuple[str, str]] = _ANY_ITEM.findall(text)
         self.numbers: list[int] = []
@@ -112,7 +112,8 @@ def _paragraphs(text: str) -> Iterator[str]:
 def _prose(line: str) -> str:
     words = line.lstrip(" ")
     margin = hide("\xa0" * (len(line) - len(words)))
-    return margin + _LEADING_MARK.sub(lambda mark: hide(mark[0]), inline(words)).replace("|", hide("|"))
+    text = _NUMBER_STOP.sub(hide("."), inline(words)).replace("|", hide("|"))
+    return margin + (hide(text[0]) + text[1:] if text.startswith(("#", ">", "+", "-")) else text)
 
 
 def _code_block(code: str) -> str:
