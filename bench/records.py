@@ -37,9 +37,12 @@ def plausible(figure: float | None, most: float) -> float | None:
     return figure if figure is not None and 0 <= figure <= most else None
 
 
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
 def digest(value: Json) -> str:
     """SHA-256 of the canonical JSON of a value."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()
 
 
 def timestamp(seconds: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}|<<(\w+)>>")
 
@@ -25,8 +26,7 @@ def placeholder_mistake(prompt: str, inputs: Collection[str]) -> str:
 
 def fill_prompt(prompt: str, values: Mapping[str, str]) -> str:
     """Replace each `{name}` or `<<name>>` in one pass. No value can close a tag that the prompt puts around it."""
-    tags = "|".join(sorted(set(re.findall(r"</(\w+)>", prompt))))
-    delimiter = re.compile(rf"<(?=\s*+/?\s*+(?:{tags})\b)", re.IGNORECASE) if tags else None
+    delimiter = _opening_of_tags(prompt)
     doubles_braces = "{{" in prompt  # As in a template that was copied from Python source.
 
     def value(found: re.Match[str]) -> str:
@@ -38,3 +38,9 @@ def fill_prompt(prompt: str, values: Mapping[str, str]) -> str:
         return delimiter.sub("&lt;", values[name]) if delimiter else values[name]
 
     return PLACEHOLDER.sub(value, prompt)
+
+
+@lru_cache(64)
+def _opening_of_tags(prompt: str) -> re.Pattern[str] | None:
+    tags = "|".join(sorted(set(re.findall(r"</(\w+)>", prompt))))
+    return re.compile(rf"<(?=\s*+/?\s*+(?:{tags})\b)", re.IGNORECASE) if tags else None

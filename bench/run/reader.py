@@ -67,7 +67,8 @@ def within_budget(sources: Sequence[Source], budget: int) -> tuple[tuple[Source,
     for served, at in enumerate(shortest_first):
         text = kept[at].text
         share = min(len(text), budget // (len(kept) - served))
-        kept[at] = replace(kept[at], text=text[:share])
+        if share < len(text):
+            kept[at] = replace(kept[at], text=text[:share])
         budget -= share
         cut += len(text) - share
     return tuple(kept), cut

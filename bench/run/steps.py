@@ -138,6 +138,8 @@ def _reply(session: Session, assignment: Assignment, query: str, calls: CachedCa
             reply = replace(reply, answer=answer_text(without_thinking(reply.answer)))
     except Fault as fault:
         return Reply(searched=None), calls.failure(fault)
+    if all(source.published == "" for source in reply.sources):
+        return reply, None
     # A replayed "3 days ago" counts from the call that it came from.
     asked_at = timestamp(calls.receipts[0].entry.asked_at if calls.receipts else time.time())
     sources = tuple(replace(source, published=iso_date(source.published, asked_at)) for source in reply.sources)

@@ -39,7 +39,7 @@ class Secrets:
         self._pieces = {key[at : at + PIECE] for key in spellings for at in range(len(key) - PIECE + 1)}
 
     def scrub_reply(self, text: str) -> str:
-        escaped = self._longest_runs and _ESCAPED_ALPHANUMERIC.search(text)
+        escaped = self._longest_runs and any(mark in text for mark in "\\%#") and _ESCAPED_ALPHANUMERIC.search(text)
         for key, run in self._longest_runs.items():
             if escaped or run in text:
                 text = _in_any_escape(key).sub(HIDDEN, text)
@@ -185,6 +185,8 @@ def hidden(setting: Json, keys: Iterable[str], placeholder: str = HIDDEN) -> Jso
 
 def map_leaves(value: Json, change: Callable[[str, Json], Json], name: str = "") -> Json:
     """JSON with each text and number changed, at any depth. `change` is also given the name that it stands under."""
+    if isinstance(value, str):  # The commonest, and far quicker to tell than a Mapping.
+        return change(name, value)
     if isinstance(value, Mapping):
         return {key: map_leaves(each, change, _name_within(name, str(key))) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -198,6 +200,7 @@ def leaves(value: Json) -> list[tuple[str, Json]]:
     return found
 
 
+@lru_cache(1024)
 def _name_within(parent: str, name: str) -> str:
     """Name a nested setting so that a value under a credential's name, as in `auth: {value: ...}`, counts as one."""
     return f"{name} of auth" if names_a_credential(parent) and not names_a_credential(name) else name

@@ -125,11 +125,15 @@ class Log(Generic[T]):
         lock = threading.Lock()
         with self.path.open("a+b", buffering=0) as file:
             self._mend_end(file)
+            end = file.seek(0, os.SEEK_END)  # Nobody else writes, since the folder is locked.
 
             def append(record: T) -> int:
+                nonlocal end
                 line = encode(record)
                 with lock:
-                    return self._write(file, line)
+                    self._write(file, line, end)
+                    end += len(line)
+                    return end - len(line)
 
             try:
                 yield append
@@ -180,15 +184,13 @@ class Log(Generic[T]):
             state = "damaged" if line.endswith(b"\n") else "only half a line"
             warn(f"{self.path}:{number} is {state}, and is left out. {self.remedy}".strip())
 
-    def _write(self, file: BinaryIO, line: bytes) -> int:
-        offset = file.seek(0, os.SEEK_END)
+    def _write(self, file: BinaryIO, line: bytes, end: int) -> None:
         try:
             while line:
                 line = line[file.write(line) :]
         except OSError as error:
-            file.truncate(offset)
+            file.truncate(end)
             raise UserError(f"Cannot write to {self.path}: {error.strerror}. Mend that, then run again.") from None
-        return offset
 
     def _mend_end(self, file: BinaryIO) -> None:
         """Drop half a last line, as a killed run leaves, or add the newline that a whole last line lacks."""
@@ -207,4 +209,4 @@ class Log(Generic[T]):
             except ValueError:
                 file.truncate(start)
             else:
-                self._write(file, b"\n")
+                self._write(file, b"\n", start + len(last))

@@ -75,8 +75,9 @@ def leak(case: Case) -> int | None:
 
 
 def _word_for_word(words: list[str], text: str) -> bool:
-    # The pattern is slow to compile, and few pages have even all the words.
-    return bool(words and all(word in text for word in words) and re.search(r"\W+".join(words) + r"\b", text))
+    if not (words and all(word in text for word in words)):  # Few pages have even all the words.
+        return False
+    return " ".join([*words, ""]) in " ".join([*re.findall(r"\w+", text), ""])
 
 
 def remarks(case: Case) -> list[Remark]:

@@ -50,6 +50,8 @@ class Limit:
 
     def shorten(self, question: str) -> str:
         """Keep as many whole words from the start as fit."""
+        if len(question) <= self.chars and self.words is None:
+            return question
         ends = [word.end() for word in re.finditer(r"\S+", question)]
         fitting = [end for end in ends[: self.words] if end <= self.chars]
         if len(fitting) == len(ends):

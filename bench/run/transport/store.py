@@ -63,7 +63,7 @@ class Store:
             self._cache = diskcache.Cache(str(self.folder), disk=_PlainDisk, eviction_policy="none", **LEAN)
 
     def get(self, key: str) -> CachedReply | None:
-        with self._lock, self._explained():
+        with self._explained():  # A reader waits for no writer, and so needs no lock.
             value = self._cache.get(key, retry=True)
         try:
             return CachedReply(**json.loads(value))
