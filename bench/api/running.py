@@ -36,9 +36,10 @@ from bench.render.writers import site_files
 from bench.run import judge_change
 from bench.run.catalog import Catalog
 from bench.run.choices import DRY_RUN, Choices, intended_run
+from bench.run.guards import refuse_too_large, warn_of_max_cost
 from bench.run.judging import Judging, judged, listed_tasks
 from bench.run.lineup import variants_of
-from bench.run.plan import Plan, make_plan, refuse_too_large, warn_of_max_cost
+from bench.run.plan import Plan, make_plan
 from bench.run.providers.function import function_preset
 from bench.run.providers.preset import Preset, Workspace
 from bench.run.resume import continued, named_as_in
