@@ -1,12 +1,13 @@
 """Measure web-search APIs and answer engines on your own questions. See docs/python.md and docs/plugins.md."""
 
 from bench import __version__
+from bench.api.catalog import provider
 from bench.api.comparing import Changes, Noise
 from bench.api.listings import cache_stats, clear_cache, datasets, providers
 from bench.api.public import check, compare, correct, demo, grade, import_answers, load, noise, run, try_providers
 from bench.api.registry import metric, register
 from bench.api.results import Results
-from bench.api.running import RunPlan, provider
+from bench.api.running import RunPlan
 from bench.api.starting import init
 from bench.errors import UserError
 from bench.records import Answer, Source

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from bench.api import folders, running, values
+from bench.api.catalog import catalog_for
 from bench.api.display import Display
 from bench.api.options import CompareOptions, NoiseOptions
 from bench.api.registry import Registry, load_registry
@@ -207,7 +208,7 @@ def _matching_sets(
 
 
 def _as_in_baseline(options: NoiseOptions, baseline: StoredRun, before: SetPlan, registry: Registry) -> NoiseOptions:
-    run, catalog = baseline.run, running.catalog_for(options, registry)
+    run, catalog = baseline.run, catalog_for(options, registry)
     presets = catalog.with_named_models(name for name in before.providers if not run.providers[name].variant).presets
     providers = (*options.providers, *options.samplers)
     if not providers:
