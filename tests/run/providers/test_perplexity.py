@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.run.providers.perplexity import read_markers
+from bench.run.providers.perplexity_markers import read_markers
 from tests.support.adapters import QUESTION, ask, canned, recorded
 from tests.support.server import Response, Wire, example
 from tests.support.user import key_of
