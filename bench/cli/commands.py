@@ -2,20 +2,19 @@
 
 import json
 import sys
-import time
 import webbrowser
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from bench.api import comparing, correcting, importing, listings, options, public, running, starting, trying, values
 from bench.api.demo import demo as run_demo
-from bench.api.display import Display, status, typed
+from bench.api.display import typed
 from bench.api.results import Results, site_formats
 from bench.api.sets import Names
 from bench.cli.console import console, say
+from bench.cli.display import Terminal
 from bench.cli.tried import tried_lines
 from bench.errors import UserError, warn
 from bench.files import config
@@ -25,7 +24,6 @@ from bench.render.report.model import Block, Cell, Column, Note, Table
 from bench.render.report.wording import DASH, counted, dollars
 from bench.render.writers import screen
 from bench.render.writers.terminal import print_blocks
-from bench.run.tally import Tally
 from bench.run.transport.prices import FEES_DATE
 from bench.run.writer import WriterError
 from bench.text.visible import without_controls
@@ -54,48 +52,6 @@ Wrote {path}.
 Each push to the main branch is measured and stored, and each pull request is measured and compared with that.
 Both are paid for. What they ask, what they may spend and the gate are at the top of the file.
 A pull request from a fork gets no secrets, so it is not measured, and its job summary says so."""
-
-
-class Terminal(Display):
-    def say(self, text: str) -> None:
-        say(text)
-
-    def plan(self, blocks: Sequence[Block]) -> None:
-        print_blocks(blocks, console(stderr=True))
-
-    @contextmanager
-    def progress(self) -> Iterator[Callable[[Tally], None]]:
-        shown = self._bar() if sys.stderr.isatty() else super().progress()
-        with shown as show, redirect_stdout(sys.stderr):  # The user's own functions may print.
-            yield show
-
-    @contextmanager
-    def _bar(self) -> Iterator[Callable[[Tally], None]]:
-        from rich.progress import BarColumn, Progress
-
-        with Progress(BarColumn(16), "{task.description}", console=console(stderr=True), transient=True) as bar:
-            task, started = bar.add_task(""), time.monotonic()
-            yield lambda tally: bar.update(
-                task,
-                completed=tally.finished,
-                total=tally.expected,
-                description=status(tally, time.monotonic() - started),
-            )
-
-    @contextmanager
-    def download(self, name: str) -> Iterator[Callable[[int, int | None], None]]:
-        from rich.progress import BarColumn, DownloadColumn, Progress
-
-        bar = Progress(
-            BarColumn(), DownloadColumn(), console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-        )
-        with super().download(name) as announce, bar:
-
-            def show(received: int, total: int | None) -> None:
-                announce(received, total)
-                bar.update(bar.task_ids[0] if bar.task_ids else bar.add_task(name), completed=received, total=total)
-
-            yield show
 
 
 def demo(given: Given) -> int:
