@@ -1,10 +1,8 @@
 """llama.cpp as reader and judge, through both SDKs. Its model is too small to judge, so only the protocol counts."""
 
-import os
 from functools import partial
 
 import pytest
-import requests
 
 from bench.api.registry import built_in
 from bench.files.config import load_config
@@ -16,8 +14,7 @@ from bench.run.transport.store import Store
 from bench.run.writer import Assignment, UnusableReply, choose_writer
 from bench.text.brands import Brand
 from tests.support import web, world
-from tests.support.needs import lacking
-from tests.support.server import eventually
+from tests.support.needs import llama_url
 
 pytestmark = pytest.mark.heavy
 
@@ -29,15 +26,7 @@ both_apis = pytest.mark.parametrize("llama", ["openai", "anthropic"], indirect=T
 
 @pytest.fixture(params=["openai"])
 def llama(request, user, tavily):
-    url = os.environ.get("ASKBENCH_TEST_LLAMA_URL") or lacking("a llama.cpp server, which .ci/run starts")
-
-    def is_up():
-        try:
-            return requests.get(f"{url}/health", timeout=5).ok
-        except requests.ConnectionError:
-            return False
-
-    eventually(is_up, seconds=60)
+    url = llama_url()
     base = f"{url}/v1" if request.param == "openai" else url
     user.write("askbench.yaml", f"servers:\n  llama: {{url: '{base}', api: {request.param}, key_var: LLAMA_KEY}}\n")
     user.env["LLAMA_KEY"] = KEY
