@@ -27,13 +27,20 @@ def _plain(content: str) -> tuple[str, str]:
 
 def _html(content: str) -> tuple[str, str]:
     page = _VisibleText()
-    # To a browser "<![...>" is a comment, but html.parser raises on the kinds that it does not know.
-    page.feed(content.replace("<![", "<!-["))
+    page.feed(_parsable(content))
     page.close()
     blocks = [(tag, text) for tag, parts in page.blocks if (text := " ".join("".join(parts).split()))]
     titles = [text for tag, text in blocks if tag == "title"]
     headings = [text for tag, text in blocks if tag in HEADINGS]
     return next(iter(titles + headings), ""), "\n\n".join(text for tag, text in blocks if tag != "title")
+
+
+def _parsable(markup: str) -> str:
+    """Rewrite the markup that a browser can read but that makes html.parser raise or hang."""
+    markup = markup.replace("<![", "<!-[")  # This is a comment, and the parser raises on kinds that it does not know.
+    markup = re.sub(r"&#0*([0-9]{1,8})[0-9]*", r"&#\1", markup)  # int() refuses thousands of digits. No code has eight.
+    tags, end, rest = markup.rpartition(">")
+    return tags + end + rest.replace("<", "&lt;")  # The parser would read to the end for each tag that is left open.
 
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}

@@ -133,9 +133,11 @@ def _is_private(url: str) -> bool:
 
 def _tree(home: Download) -> Any:
     from lxml import etree, html  # type: ignore[import-untyped]
+    from trafilatura.utils import repair_faulty_html
 
+    markup = repair_faulty_html(home.html, "")  # It drops control characters, which lxml reads but will not write.
     try:
-        return html.document_fromstring(home.html.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
+        return html.document_fromstring(markup.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
     except etree.LxmlError:
         return html.Element("html")
 

@@ -27,7 +27,7 @@ from bench.jobs.quality import tasks
 from bench.jobs.visibility import brands, facts, stance
 from bench.jobs.visibility.drafting import profile, questions
 from bench.records import Answer, FetchedPage, Provider, Question, QuestionSet, Run, SetPlan
-from bench.run import listings, website
+from bench.run import documents, listings, website
 from bench.run.pages import reading
 from bench.run.pages.download import Download, NoPage
 from bench.run.providers import mcp_result
@@ -83,7 +83,8 @@ def web_page(folder, data):
             title, text = reading.read(page)
             assert text and len(title) <= reading.MOST_TITLE_CHARS
     website.telling_pages(HOME, map(website.Anchor, website.links_of(page)))
-    website._metadata(website._tree(page))
+    assert all(isinstance(each, str) for each in website._metadata(website._tree(page)))
+    documents._own_date(page)
 
 
 def corpus_file(suffixes, folder, data):

@@ -111,7 +111,10 @@ def _in_block(block: Json) -> list[Json] | None:
 
 
 def _in_json(value: Json) -> list[Json]:
-    found = _listed(value)
+    try:
+        found = _listed(value)
+    except RecursionError:
+        raise BadReply("the tool's result is nested too deeply to be read") from None
     if found is None:
         raise BadReply(f"cannot find the sources in the tool's result. {ADVICE}: {json.dumps(value)[:200]}")
     sources = [_source(each) for each in found]
