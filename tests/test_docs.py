@@ -9,14 +9,15 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
 from datetime import date, datetime, timedelta
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import yaml
 from pypdf import PdfReader
 
+from bench.api.registry import built_in
 from bench.cli.main import COMMANDS, command_parser
 from bench.run.providers import anthropic, openai
 from tests.cli.test_init_from_site import writing
@@ -287,6 +288,15 @@ def test_every_relative_link_leads_somewhere(page):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
         assert target.exists() and (not anchor or anchor in anchors_of(target)), link
+
+
+def test_every_example_names_real_options_and_providers():
+    known = {*built_in().presets, "heron_search"}  # The last is the example plugin's.
+    blocks = [block for page in PAGES for language, block in FENCED.findall(text_of(page)) if language == "sh"]
+    lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
+    for _, command, *words in (shlex.split(line, comments=True) for line in lines if line.startswith("askbench ")):
+        given = command_parser(command).parse_args(words)
+        assert {name.partition(":")[0] for name in getattr(given, "providers", None) or ()} <= known, words
 
 
 @pytest.mark.parametrize("width", ["40", "200"])
