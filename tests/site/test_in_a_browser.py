@@ -96,6 +96,7 @@ def weighed_alike(visit, publisher, run, site, weights):
     publisher(f"render {run} --weights weights.yaml --format html --out reweighed")
     table, rendered = (each.locator("#quality-quality table") for each in (page, visit("reweighed/index.html")))
     assert names(table) == names(rendered)
+    assert table.get_by_text("under 80% graded").count() == rendered.get_by_text("under 80% graded").count()
     means = [
         each.locator("td.bars").evaluate_all("cells => cells.map(c => +c.dataset.value)") for each in (table, rendered)
     ]
@@ -125,7 +126,7 @@ def test_weights_can_put_first_one_who_had_no_score_but_never_one_who_fails_too_
     for line in [each for each in answers if each["provider"] == "gamma"][:3]:
         line["error"] = {"stage": "provider", "kind": "server", "message": ""}
     for line in verdicts:
-        line["value"] = {"alpha": 5, "beta": 8, "gamma": 10}[line["provider"]]
+        line.update(value={"alpha": 5, "beta": 8, "gamma": 10}[line["provider"]], error=None)
         if (line["provider"], line["metric"]) == ("beta", "faithfulness"):
             line["grade"] = "not_applicable"
     for name, lines in (("answers", answers), ("verdicts", verdicts)):

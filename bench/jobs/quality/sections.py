@@ -14,7 +14,7 @@ from bench.records import Json
 from bench.render.job import Filter, Scoring
 from bench.render.metric import Headline, Metric
 from bench.render.report import breakdown, history, leaderboard, ranking, tradeoffs, wording
-from bench.render.report.board import Board
+from bench.render.report.board import LEAST_CHECKED, Board
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import PROVIDER, Block, Cell, Column, Finding, Note, Panel, Sliders, Table
 from bench.render.report.wording import DASH, in_prose, listed
@@ -180,7 +180,16 @@ def sliders(board: Board, scoring: Scoring) -> Sliders:
         family: {name: weight / (sum(weights.values()) or 1) for name, weight in weights.items()}
         for family, weights in ran.items()
     }
-    return Sliders(shares, labels, sums, unranked)
+    gaps = {provider: _gaps(board.rows(provider), ran) for provider in board.providers}
+    return Sliders(shares, labels, sums, unranked, gaps, LEAST_CHECKED)
+
+
+def _gaps(rows: Sequence[Row], weights: Weights) -> list[Json]:
+    names = [name for family in weights.values() for name in family]
+    found = Counter(
+        tuple((name, value.value) for name in names if isinstance(value := row.values[name], Missing)) for row in rows
+    )
+    return [{"answers": count, "lack": dict(lack)} for lack, count in found.items()]
 
 
 def _sums(rows: Sequence[Row], weights: Weights) -> list[Json]:

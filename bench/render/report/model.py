@@ -206,6 +206,8 @@ class Sliders:
     labels: Mapping[str, str]
     sums: Mapping[str, Json]  # By provider.
     unranked: Sequence[str]  # The providers that no weights can give a rank, as too many of their calls failed.
+    gaps: Mapping[str, Json]  # By provider: how many answers lack which metrics, and why.
+    least_graded: float  # The share of its answers that a provider needs to have graded, for a rank.
 
 
 Block = Finding | Note | Code | Download | Table | Tiles | Items | Chart | Sliders

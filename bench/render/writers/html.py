@@ -93,8 +93,13 @@ def _attachments(chapter: Chapter) -> Iterator[File]:
         if isinstance(block, Download):
             yield block.name, spreadsheet(block.sheet.columns, block.sheet.rows())
         elif isinstance(block, Sliders):
-            sums = {filter_value(name): each for name, each in block.sums.items()}
-            data = {"weights": block.weights, "sums": sums, "unranked": list(map(filter_value, block.unranked))}
+            data = {
+                "weights": block.weights,
+                "sums": {filter_value(name): each for name, each in block.sums.items()},
+                "gaps": {filter_value(name): each for name, each in block.gaps.items()},
+                "unranked": list(map(filter_value, block.unranked)),
+                "leastGraded": block.least_graded,
+            }
             yield _sums_file(chapter), [script("const askbenchSums", data)]
 
 
