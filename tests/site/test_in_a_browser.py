@@ -121,12 +121,12 @@ def test_the_sliders_agree_with_a_render_and_say_why_there_are_no_ranks(visit, p
 
 
 def test_weights_can_put_first_one_who_had_no_score_but_never_one_who_fails_too_often(visit, publisher):
-    folder = made_up_run(publisher.home / "shaky", "quality", ["alpha", "beta", "gamma"], 20)
+    folder = made_up_run(publisher.home / "shaky", "quality", ["alpha", "beta", "gamma"], 20, unjudged=0)
     answers, verdicts = publisher.answers("shaky"), publisher.lines("shaky/verdicts.jsonl")
     for line in [each for each in answers if each["provider"] == "gamma"][:3]:
         line["error"] = {"stage": "provider", "kind": "server", "message": ""}
     for line in verdicts:
-        line.update(value={"alpha": 5, "beta": 8, "gamma": 10}[line["provider"]], error=None)
+        line["value"] = {"alpha": 5, "beta": 8, "gamma": 10}[line["provider"]]
         if (line["provider"], line["metric"]) == ("beta", "faithfulness"):
             line["grade"] = "not_applicable"
     for name, lines in (("answers", answers), ("verdicts", verdicts)):

@@ -34,7 +34,18 @@ SITES = ["acme", "ledgerly", "billfox", "wiki", "forum", "news", "reviews", *(f"
 
 
 def made_up_run(
-    path, job, providers, questions, *, repeats=1, period="2026-01-01", text="", words=40, source_words=30, failing=0
+    path,
+    job,
+    providers,
+    questions,
+    *,
+    repeats=1,
+    period="2026-01-01",
+    text="",
+    words=40,
+    source_words=30,
+    failing=0,
+    unjudged=0.05,
 ):
     """`job` is accuracy, visibility or quality. A provider whose name has "broken" in it only fails.
 
@@ -92,7 +103,7 @@ def made_up_run(
                         **(failed if "broken" in provider or (failing and draw.random() < failing) else said),
                     )
                     answers.write(encode(answer))
-                    for grading in (grading for grading in gradings if draw.random() > 0.05):
+                    for grading in (grading for grading in gradings if draw.random() > unjudged):
                         subject = grading.subject({}, question, answer)
                         key, value = (
                             VerdictKey(job, provider, repeat, grading.metric, grading.judge, subject),
