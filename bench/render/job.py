@@ -42,8 +42,8 @@ class Survey(NamedTuple):
     """A fact that can be found only by looking at many answers together. Only the standings get it."""
 
     fact: str
-    # From a sample of the answers to the function that finds it in one, or to None if there is nothing to find.
-    prepare: Callable[[Context, Sequence[Answer]], Callable[[Answer], tuple[str, ...]] | None]
+    # From a sample of the answers to the function that finds it in one's text, or to None if there is nothing to find.
+    prepare: Callable[[Context, Sequence[Answer]], Callable[[str], tuple[str, ...]] | None]
 
 
 class JobTable(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal, Self, TypeVar
 
 from bench.records import (
@@ -14,6 +14,7 @@ from bench.records import (
     Answer,
     Correction,
     FetchedPage,
+    Grading,
     Question,
     QuestionSet,
     Run,
@@ -81,8 +82,13 @@ class Context:
 
     def asks(self, task: JudgeTask, *, or_later: bool = False) -> bool:
         """Whether this folder's set is graded for that task, and not for a plugin's of the same name."""
-        is_asked = task.name in self.plan.current_gradings or (or_later and task.name in self.latest_tasks)
+        is_asked = task.name in self.gradings or (or_later and task.name in self.latest_tasks)
         return is_asked and self.tasks.get(task.name) is task
+
+    @cached_property
+    def gradings(self) -> Mapping[str, Grading]:
+        """The current ones, by task. Every answer looks them up several times."""
+        return self.plan.current_gradings
 
     @property
     def kinds(self) -> set[str]:
@@ -158,13 +164,13 @@ def _lacks(answer: Answer) -> dict[Needs, Missing]:
 
 
 def _current_verdicts(case: Case) -> dict[str, Verdict]:
-    context, item = case.context, JudgeInput(case.context.plan.set, case.question, case.answer)
-    found = (
-        case.find_verdict(context.tasks[name].key(grading, context.run.prompts, item))
-        for name, grading in context.plan.current_gradings.items()
-        if grading.judge != RULES and name in context.tasks
-    )
-    return {verdict.metric: verdict for verdict in found if verdict}
+    context, found = case.context, {}
+    for name, grading in context.gradings.items():
+        if grading.judge != RULES and name in context.tasks:
+            item = JudgeInput(context.plan.set, case.question, case.answer)
+            if verdict := case.find_verdict(context.tasks[name].key(grading, context.run.prompts, item)):
+                found[name] = verdict
+    return found
 
 
 @dataclass(frozen=True)
@@ -235,6 +241,7 @@ class Fact:
     # Our own words, which name nobody and are never masked. The answer pages can be filtered by them.
     vocabulary: Collection[str] = ()
     is_detail: bool = False  # Only the standings have it, since no history or table of all periods needs it.
+    is_bulky: bool = False  # Most answers have many words of their own, so these are kept on disk.
     task: str = ""  # Only a folder that is graded for this task can have it.
 
 

@@ -1,17 +1,21 @@
 """From rows to results and comparisons. Errors and ungraded answers are counted here, once for every metric."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableSequence, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from functools import lru_cache
+from itertools import combinations, compress, count
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bench.render.metric import MEDIAN, P95, RATE, Metric
 from bench.render.rows import CODES, LOWEST, Missing, Row, column
 from bench.render.stats.estimates import ALPHA, Sample, ratio
 from bench.render.stats.looks import Looks, at_each_look
 from bench.render.stats.paired import holm, linearised, paired, paired_quantiles
+
+MOST_AT_ONCE = 2**15  # Values that are grouped together. A few at a time are slow, and all would fill the memory.
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ class Shift(NamedTuple):
     questions: int = 0
 
 
-def by_question(rows: Sequence[Row], name: str) -> dict[str, list[float]]:
-    values = defaultdict(list)
+def by_question(rows: Sequence[Row], name: str) -> Mapping[str, Sequence[float]]:
+    values = defaultdict[str, MutableSequence[float]](lambda: array("d"))  # A list takes four times the memory.
     for row, value in zip(rows, column(rows, name), strict=True):
         if value is not None:
             values[row.key.question].append(value)
@@ -72,15 +76,12 @@ def estimates(rows: Sequence[Row], metrics: Sequence[Metric], looks: Looks = ())
     errors, alpha = sum([row.failed for row in rows]), at_each_look(ALPHA, looks)
     ungraded, unknown = ((matrix == CODES[why]).sum(axis=0).tolist() for why in (Missing.UNGRADED, Missing.UNKNOWN))
 
+    width = MOST_AT_ONCE // len(rows) + 1
+    block = lru_cache(maxsize=2)(lambda at: _samples(matrix[:, at * width : (at + 1) * width].T, questions, alpha))
+
     def sample(name: str) -> Sample:
-        numbers = matrix[:, columns[name]]
-        valid = (numbers > LOWEST).nonzero()[0]
-        valid = valid[numbers[valid].argsort()]  # Summed in order of size, so that the rows' order cannot matter.
-        whose, values = questions[valid], numbers[valid]
-        counts, sums = np.bincount(whose), np.bincount(whose, values)
-        if np.count_nonzero(counts) < len(counts):
-            counts, sums = counts[counts > 0], sums[counts > 0]
-        return Sample((sums / counts).tolist(), counts.tolist(), values.data, alpha)
+        at, within = divmod(columns[name], width)
+        return block(at)[within]
 
     def estimate(metric: Metric) -> Estimate:
         valid, found = sample(metric.name), None
@@ -99,6 +100,22 @@ def estimates(rows: Sequence[Row], metrics: Sequence[Metric], looks: Looks = ())
         )
 
     return {metric.name: estimate(metric) for metric in metrics}
+
+
+def _samples(numbers: Any, questions: Any, alpha: float) -> list[Sample]:
+    """Group each line of a matrix by question. `questions` numbers them from 0, with an entry for each column."""
+    import numpy as np
+
+    order = numbers.argsort()  # Summed in order of size, so that the rows' order cannot matter.
+    values = np.take_along_axis(numbers, order, axis=1)
+    valid, lines, each = values > LOWEST, len(numbers), questions.max() + 1
+    groups = (questions[order] + each * np.arange(lines)[:, None])[valid]
+    counts = np.bincount(groups, minlength=lines * each).reshape(lines, each)
+    means = np.bincount(groups, values[valid], lines * each).reshape(lines, each) / np.maximum(counts, 1)
+    return [
+        Sample(list(compress(mean, count)), list(filter(None, count)), own[len(own) - sum(count) :].data, alpha)
+        for mean, count, own in zip(means.tolist(), counts.tolist(), values, strict=True)
+    ]
 
 
 def question_means(rows: Sequence[Row], metric: Metric) -> dict[str, float]:

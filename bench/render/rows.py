@@ -1,9 +1,12 @@
 """A row is what is left of an answer once it is scored. Every number anywhere comes from rows."""
 
+import heapq
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from bench.records import Key
@@ -63,7 +66,7 @@ class Row:
     key: Key
     slices: tuple[str, ...]
     values: Values
-    facts: dict[str, tuple[str, ...]]  # What is counted but is no number: a grade, the kind of an error.
+    facts: dict[str, Sequence[str]]  # What is counted but is no number: a grade, the kind of an error.
     at: Place
     call: str  # Equal for two rows that are one paid answer.
     failed: bool  # The provider gave no answer.
@@ -74,3 +77,20 @@ def column(rows: Sequence[Row], name: str) -> list[float | None]:
     """One metric's values, with None for those that are missing. The rows must be of one set."""
     at = rows[0].values.columns[name] if rows else 0
     return [number if (number := row.values.numbers[at]) > LOWEST else None for row in rows]
+
+
+def most_common(rows: Sequence[Row], fact: str, most: int) -> dict[str, int]:
+    """Count the commonest words of a fact. Equally common ones are in alphabetical order."""
+    import numpy as np
+
+    def words() -> Iterator[str]:
+        return chain.from_iterable([row.facts[fact] for row in rows if fact in row.facts])
+
+    # Hashes are counted first, since a large run cites too many pages to hold a count for each.
+    hashes, counts = np.unique(np.fromiter(map(hash, words()), np.int64), return_counts=True)
+    least = max(2, min(np.sort(counts)[-most:], default=0))
+    common = set(hashes[counts >= least].tolist())
+    found = Counter([word for word in words() if hash(word) in common] if common else ())
+    if len(found) < most:
+        found.update(heapq.nsmallest(most - len(found), (word for word in words() if word not in found)))
+    return dict(sorted(found.items(), key=lambda each: (-each[1], each[0]))[:most])

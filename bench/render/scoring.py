@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -15,10 +15,17 @@ from bench.records import Answer, Charge, Key, Question, SetPlan, Verdict, Verdi
 from bench.render.job import Scoring
 from bench.render.metric import Case, Context, Fact, Metric, Period
 from bench.render.rows import Place, Row, Values
+from bench.render.spill import Spill
 
 BLANK = "(blank)"
 
 Spend = defaultdict[tuple[str, str], Bills]  # By provider and role.
+
+
+@lru_cache(maxsize=1024)
+def shared(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Rows share the words that they have in common, and do not each hold a copy."""
+    return words
 
 
 def columns_of(metrics: Sequence[Metric]) -> dict[str, int]:
@@ -41,16 +48,19 @@ class Scorer:
         self._columns = columns_of(metrics)
         self._by = columns_named(latest.options.get("by", ()), latest.plan.set)
         self._facts = [fact for scoring in scorings for fact in scoring.job.facts]
-        # Rows share what they have in common, and do not each hold a copy.
         self._slices = cache(self._slices_of)
-        self._shared: Callable[[tuple[str, ...]], tuple[str, ...]] = lru_cache(1024)(lambda words: words)
+        self._spill = Spill()
 
     def facts_for(self, plan: SetPlan, *, details: bool) -> list[Fact]:
         possible = (fact for fact in self._facts if not fact.task or fact.task in plan.current_gradings)
         return [fact for fact in possible if details or not fact.is_detail]
 
-    def found(self, facts: Sequence[Fact], case: Case) -> dict[str, tuple[str, ...]]:
-        return {each.name: self._shared(own) if len(own) < 3 else own for each in facts if (own := each.find(case))}
+    def found(self, facts: Sequence[Fact], case: Case) -> dict[str, Sequence[str]]:
+        return {
+            fact.name: self._spill.add(words) if fact.is_bulky else shared(words)
+            for fact in facts
+            if (words := fact.find(case))
+        }
 
     def row(self, case: Case, at: Place, facts: Sequence[Fact]) -> Row:
         answer, question = case.answer, case.question
@@ -111,6 +121,9 @@ class Folder:
 
     def answer_at(self, offset: int) -> Answer:
         return self._stored.answers.at(offset)
+
+    def text_at(self, offset: int) -> str:
+        return self._stored.answers.text_at(offset)
 
     def answers(self, identity: str) -> Iterator[Answer]:
         """Those of one set that count: the last for each of its questions, providers and repeats."""

@@ -15,7 +15,7 @@ from bench.render.job import Job, Scoring, Survey, scorings_for, tasks_for
 from bench.render.metric import Case, Context, FindSpans, Headline, Metric, Period, Remark
 from bench.render.periods import TRIALS, Measurement, Part, history_of, measurements, period_order
 from bench.render.rows import Row
-from bench.render.scoring import Folder, Scorer, Spend
+from bench.render.scoring import Folder, Scorer, Spend, shared
 from bench.text.links import web_link
 from bench.text.site_kinds import usual_kind
 
@@ -287,7 +287,7 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
         for number in in_folders:
             files.enter_context(folders[number].answers_kept_open())
         for survey in (survey for job in jobs for survey in job.surveys):
-            _add_surveyed(survey, latest, rows, lambda row: folders[row.at.folder].answer_at(row.at.offset))
+            _add_surveyed(survey, latest, rows, folders)
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))
 
 
@@ -300,9 +300,9 @@ def _usual_kinds(case: Case) -> list[str]:
     return [usual_kind(link) if (link := web_link(source.url)) else "other" for source in case.answer.sources]
 
 
-def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], read: Callable[[Row], Answer]) -> None:
+def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], folders: Sequence[Folder]) -> None:
     sample = rows[:: len(rows) // MOST_SURVEYED + 1]
-    if find := survey.prepare(context, list(map(read, sample))):
+    if find := survey.prepare(context, [folders[row.at.folder].answer_at(row.at.offset) for row in sample]):
         for row in rows:
-            if found := find(read(row)):
-                row.facts[survey.fact] = found
+            if found := find(folders[row.at.folder].text_at(row.at.offset)):
+                row.facts[survey.fact] = shared(found)

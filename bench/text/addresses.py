@@ -70,6 +70,10 @@ def may_be_wrapper(url: str) -> bool:
     return "?" in url or ".yahoo." in url or "goog" in url or "amp." in url or ".amp" in url
 
 
+def is_wrapper(url: str) -> bool:
+    return bool(_WRAPPER.match(url))
+
+
 def unwrapped(url: str) -> str | None:
     """Return the page that a redirect address leads to, or any other address itself. None if the target is opaque."""
     if not may_be_wrapper(url):

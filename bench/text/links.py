@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from bench.records import SOURCES_MISSING, Answer
-from bench.text.addresses import CLOSING_PUNCTUATION, URL_PATH, may_be_wrapper, unwrapped, url_spans
+from bench.text.addresses import CLOSING_PUNCTUATION, URL_PATH, is_wrapper, may_be_wrapper, unwrapped, url_spans
 from bench.text.folding import UNSPACED
 from bench.text.visible import linked_urls
 
@@ -17,7 +17,10 @@ _ADDRESS = re.compile(
     r"([\w-][\w.-]*+|\[[0-9A-Fa-f.]*+:[0-9A-Fa-f:.]++\])(?::\d*+)?(?=[/\\?#]|$)([^?#]*+)(?:\?([^#]*+))?"
 )
 # Most addresses need nothing decoded, unwrapped or resolved, and are read far more quickly by this.
-_PLAIN_ADDRESS = re.compile(r"https?://([a-z0-9][a-z0-9.-]{0,250}+)((?:/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,200}+){0,15}+)/?")
+_PLAIN_ADDRESS = re.compile(
+    r"https?://([a-z0-9][a-z0-9.-]{0,250}+)((?:/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,200}+){0,15}+)/?"
+    r"(\?utm_source=[A-Za-z0-9_.-]{0,100}+)?"  # ChatGPT adds this to what it cites.
+)
 _TRACKING = re.compile(r"(utm_\w*|gclid|fbclid|msclkid|srsltid|mc_[ce]id|igshid|_ga|_gl|ref_src)(=|$)", re.IGNORECASE)
 _LONGEST_URL = 4000
 _LONGEST_HOST = 253
@@ -47,6 +50,9 @@ class Link(NamedTuple):
     def page(self) -> str:
         host, path, query = self
         return f"{host}{path}?{query}" if query else host + path
+
+
+_new_link = partial(tuple.__new__, Link)  # Twice as quick as calling the class.
 
 
 def parse_link(url: str) -> Link | None:
@@ -151,8 +157,10 @@ def _bare_addresses(text: str, position: int, limit: int) -> Iterator[tuple[int,
 
 def web_link(url: str) -> Link | None:
     """Parse a source's address if it is a web page. A local path, or a redirect with a hidden target, gives None."""
-    if (plain := _PLAIN_ADDRESS.fullmatch(url)) and (host := _host_if_no_wrapper(plain[1])):
-        return Link._make((host, plain[2], ""))
+    if plain := _PLAIN_ADDRESS.fullmatch(url):
+        host, path, tracking = plain.groups()
+        if (host := _host_if_no_wrapper(host)) and not (tracking and is_wrapper(url)):
+            return _new_link((host, path, ""))
     page = unwrapped(url) or ""
     link = parse_link(page)
     if link is None or page.strip().lower().startswith(("http://", "https://", "//", "www.")):

@@ -14,6 +14,7 @@ from msgspec import Struct
 from bench.errors import UserError
 from bench.files.questions.brands import with_brand
 from bench.files.questions.drafts import labelled, normalised
+from bench.files.runs.folder import AnswerLog
 from bench.files.runs.log import Log, amount, decode_line, first_records
 from bench.records import (
     CORRECTNESS,
@@ -73,6 +74,10 @@ class Record(Struct):
     mentioned: Json = None
     stale: Json = None
     subscription: Json = None
+
+
+class _Text(Struct):
+    answer: str | None = None
 
 
 def recognises(path: Path) -> bool:
@@ -216,7 +221,7 @@ def run_of(found: Survey, offered: SetPlan) -> Run:
     )
 
 
-class Answers(Log[Answer]):
+class Answers(AnswerLog):
     """The file's records as answers to one set."""
 
     def __init__(self, found: Survey, asked: QuestionSet) -> None:
@@ -224,6 +229,11 @@ class Answers(Log[Answer]):
         self._set = asked.name
         self._ids = {question.text: question.id for question in asked.questions}
         self._repeats = found.repeats
+
+    def text_at(self, offset: int) -> str:
+        """It skips making the whole answer, unless the text may hold reasoning to set aside."""
+        text = decode_line(self._line_at(offset), _Text).answer or ""
+        return super().text_at(offset) if "<" in text else text
 
     def _decode(self, line: bytes) -> Answer:
         answer = answer_of(decode_line(line, Record), self._set, self._ids, self._repeats)

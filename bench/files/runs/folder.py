@@ -27,6 +27,9 @@ class AnswerLog(Log[Answer]):
 
     providers: Mapping[str, Provider] = BY_NAME
 
+    def text_at(self, offset: int) -> str:
+        return self.at(offset).answer
+
     def _decode(self, line: bytes) -> Answer:
         answer = super()._decode(line)
         return answer_alone(with_citations_upgraded(answer, self.providers.get(answer.provider)))

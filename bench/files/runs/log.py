@@ -98,9 +98,7 @@ class Log(Generic[T]):
                 offset += len(line)
 
     def at(self, offset: int) -> T:
-        with nullcontext(self._open) if self._open else self._plain().open("rb") as file:
-            file.seek(offset)
-            return self._parse(file.readline())
+        return self._parse(self._line_at(offset))
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
@@ -151,6 +149,14 @@ class Log(Generic[T]):
                     clean.write(self._scrubbed(record).ljust(len(record)) + line[len(record) :])
             archives.archive_of(self.path).unlink(missing_ok=True)
         self.secrets = None
+
+    def _line_at(self, offset: int) -> bytes:
+        if self._open:
+            self._open.seek(offset)
+            return self._open.readline()
+        with self._plain().open("rb") as file:
+            file.seek(offset)
+            return file.readline()
 
     def _scrubbed(self, line: bytes) -> bytes:
         return self.secrets.scrub_reply(line.decode("latin-1")).encode("latin-1") if self.secrets else line

@@ -35,7 +35,7 @@ PROTECTED = ("browsecomp",)  # An answers file that has lost its run.json must n
 @dataclass(frozen=True)
 class StoredRun:
     run: Run
-    answers: Log[Answer]
+    answers: AnswerLog
     verdicts: Log[Verdict]
     charges: Log[Charge] | None = None
     pages: Log[FetchedPage] | None = None

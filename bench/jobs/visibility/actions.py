@@ -13,6 +13,7 @@ from bench.render.report.board import Board
 from bench.render.report.filters import YES
 from bench.render.report.model import Cell, Item, Items, Note, Page, Panel
 from bench.render.report.wording import counted, listed
+from bench.render.rows import most_common
 
 PAGE = Page(5, "actions", "What to do")
 MOST_OF_A_KIND, MOST_AT_A_GLANCE = 6, 3
@@ -108,7 +109,7 @@ def _unchecked_listings(board: Board) -> Iterator[Action]:
     """With no page fetched, nothing is known of whom it names."""
     rows = [row for row in board.rows(None, "unbranded") if row.values[MENTIONED.name] == 0 and "rivals" in row.facts]
     may_list_us = sources.may_list_us(board)
-    for page, count in Counter(page for row in rows for page in row.facts.get("pages", ())).most_common(100):
+    for page, count in most_common(rows, "pages", 100).items():
         if count > 1 and may_list_us(page):
             link = board.link(None, "unbranded", page=page, no=MENTIONED.name, rival=YES)
             why = f"It is cited in answers that name a rival, and not {board.set.subject}."

@@ -100,7 +100,7 @@ def roster(case: Case) -> Roster:
 
 def offered(case: Case) -> list[Who] | None:
     """Give the brands in the judge's order, or None where there is no verdict."""
-    verdict = case.verdicts.get(TASK.name) if TASK.name in case.context.plan.current_gradings else None
+    verdict = case.verdicts.get(TASK.name) if TASK.name in case.context.gradings else None
     if verdict is None or "brands" not in verdict.details:
         return None
     return list(dict.fromkeys(who for name in verdict.details["brands"] for who in roster(case).whose(name)))
@@ -199,7 +199,7 @@ def remarks(case: Case) -> list[Remark]:
     return said
 
 
-def suggestions(context: Context, sample: Sequence[Answer]) -> Callable[[Answer], tuple[str, ...]] | None:
+def suggestions(context: Context, sample: Sequence[Answer]) -> Callable[[str], tuple[str, ...]] | None:
     """With no judge to ask, find likely brands by how they are written. These are only suggested, and never ranked."""
     if context.asks(TASK):
         return None
@@ -211,5 +211,4 @@ def suggestions(context: Context, sample: Sequence[Answer]) -> Callable[[Answer]
         sites={site_of(link.host) for answer in sample for link in cited_links(answer)},
         language=context.plan.set.language,
     )
-    spotter = other_brands.Spotter(found)
-    return (lambda answer: spotter.names_in(answer.answer)) if found else None
+    return other_brands.Spotter(found).names_in if found else None

@@ -222,7 +222,7 @@ FACTS = (
     Fact("rival_sites", _rivals_sites, "site", is_detail=True),
     Fact("rivals", _rivals_named, "label"),
     Fact("brands", brands_in_order, "label"),
-    Fact("pages", _others_pages, is_detail=True),
+    Fact("pages", _others_pages, is_detail=True, is_bulky=True),
     Fact("our_pages", lambda case: case.once(_our_pages), is_detail=True),
     Fact("queries", _queries, is_detail=True),
 )

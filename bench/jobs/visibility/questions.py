@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from bench.jobs.visibility.metrics import CITED, MENTIONED
-from bench.jobs.visibility.sources import most_common
 from bench.render.job import Scoring
 from bench.render.report import wording
 from bench.render.report.board import Board
 from bench.render.report.filters import YES
 from bench.render.report.model import Cell, Column, Page, Panel, Table
-from bench.render.rows import Row
+from bench.render.rows import Row, most_common
 
 PAGE = Page(40, "questions", "Questions")
 QUESTION = Column("Question", numeric=False, names_row=True)

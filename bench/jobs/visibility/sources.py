@@ -1,10 +1,9 @@
 """What the engines draw on: the sites and pages that they cite, and what they search for."""
 
-import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from bench.jobs.visibility import pages, rivals
@@ -15,7 +14,7 @@ from bench.render.report.board import Board
 from bench.render.report.filters import YES
 from bench.render.report.leaderboard import count_cell
 from bench.render.report.model import Bar, Cell, Column, Page, Panel, Table
-from bench.render.rows import Missing, Row
+from bench.render.rows import Missing, Row, most_common
 from bench.render.stats.estimates import Sample, rate
 from bench.text.links import site_of
 from bench.text.other_brands import name_key
@@ -117,8 +116,10 @@ def for_a_client(board: Board, scoring: Scoring, most: int) -> Iterator[tuple[st
 def may_list_us(board: Board) -> Callable[[str], bool]:
     """Give the test of whether a page or a site is no rival's own, and is not known to name the brand already."""
     rows, unlisted = board.rows(), set(map(name_key, rivals.unlisted_counts(board)))
-    theirs = {site for row in rows for site, kind in _sites_and_kinds(row) if kind == pages.RIVAL}
-    done = {page for row in rows for page, names in pages.brands_on_pages(row) if board.set.subject in names}
+    citing_rivals = (row for row in rows if pages.RIVAL in row.facts.get("kinds", ()))
+    theirs = {site for row in citing_rivals for site, kind in _sites_and_kinds(row) if kind == pages.RIVAL}
+    read = (row for row in rows if "read_pages" in row.facts)
+    done = {page for row in read for page, names in pages.brands_on_pages(row) if board.set.subject in names}
 
     def test(page: str) -> bool:
         site = site_of(page.partition("/")[0])
@@ -128,16 +129,16 @@ def may_list_us(board: Board) -> Callable[[str], bool]:
 
 
 def _read_pages(board: Board) -> Iterator[Panel]:
-    names = {page: brands for row in board.rows() for page, brands in pages.brands_on_pages(row)}
-    counts = Counter(page for row in board.rows() for page in row.facts.get("read_pages", ()))
+    read = (row for row in board.rows() if "read_pages" in row.facts)
+    names = {page: brands for row in read for page, brands in pages.brands_on_pages(row)}
     rows = [
         [
             Cell(page),
-            count_cell(counts[page], board.link(read=page)),
+            count_cell(count, board.link(read=page)),
             Cell("yes", tone="good") if board.set.subject in names[page] else Cell("no", tone="bad"),
             Cell(", ".join(name for name in names[page] if name != board.set.subject) or "none"),
         ]
-        for page in most_common(board.rows(), "read_pages", 2 * MOST_LISTED)
+        for page, count in most_common(board.rows(), "read_pages", 2 * MOST_LISTED).items()
     ]
     labels = (f"Names {board.set.subject}", "Rivals that it names")
     columns = [
@@ -151,9 +152,8 @@ def _read_pages(board: Board) -> Iterator[Panel]:
 
 
 def _dead_pages(board: Board) -> Iterator[Panel]:
-    counts = Counter(page for row in board.rows() for page in row.facts.get("dead_ours", ()))
     dead = most_common(board.rows(), "dead_ours", 2 * MOST_LISTED)
-    rows = [[Cell(page), count_cell(counts[page], board.link(dead_ours=page))] for page in dead]
+    rows = [[Cell(page), count_cell(count, board.link(dead_ours=page))] for page, count in dead.items()]
     if rows:
         columns = [Column("Address", numeric=False, names_row=True), Column("Answers")]
         table = Table("Engines cite these, and they do not exist.", columns, rows)
@@ -168,18 +168,13 @@ def _tag(kind: str | None) -> str:
     return "a competitor's" if kind == pages.RIVAL else "" if kind in (None, "other") else str(kind)
 
 
-def most_common(rows: Sequence[Row], fact: str, most: int) -> list[str]:
-    counts = Counter(chain.from_iterable(row.facts.get(fact, ()) for row in rows))
-    least = min(heapq.nlargest(most, counts.values()), default=0)
-    return [value for _, value in sorted([(-n, value) for value, n in counts.items() if n >= least])[:most]]
-
-
 def _listing(board: Board, listing: Listing, among: Among, most: int = MOST_LISTED) -> Iterator[Table]:
     common = filter(among.is_wanted, most_common(among.rows, listing.fact, 10 * most))
     hits = {value: Counter[str]() for value in islice(common, most)}
     if not hits:
         return
-    kinds = {site: kind for row in among.rows for site, kind in _sites_and_kinds(row) if site in hits}
+    of_sites = among.rows if any("." in value and "/" not in value for value in hits) else ()
+    kinds = {site: kind for row in of_sites for site, kind in _sites_and_kinds(row) if site in hits}
     answers, wanted = Counter(row.key.question for row in among.rows), set(hits)
     for row in among.rows:
         for value in wanted.intersection(row.facts.get(listing.fact, ())):

@@ -65,10 +65,15 @@ def _stance(case: Case) -> str | None:
     return verdict.grade if verdict and stands_in(str(verdict.details.get("quote", "")), case.answer.answer) else None
 
 
-def _has(stance: str, case: Case) -> Value:
+def _towards_us(case: Case) -> str | Missing:
     if MENTIONED.score(case) != 1:
         return Missing.NOT_APPLICABLE
-    return Missing.UNGRADED if case.once(_stance) is None else float(case.once(_stance) == stance)
+    return case.once(_stance) or Missing.UNGRADED
+
+
+def _has(stance: str, case: Case) -> Value:
+    found = case.once(_towards_us)
+    return float(found == stance) if isinstance(found, str) else found
 
 
 def _in_words(stance: str) -> str:

@@ -98,8 +98,9 @@ def ratio(above: Sample, below: Sample) -> Interval | None:
         return Interval(top / bottom)
     values = np.array(pairs).T
     if len(pairs) > FEW_PAIRS and n <= MOST_SHARED:
-        values, counts = values.repeat(counts, axis=1), (1,) * n
-    sums = values @ (_shared_draws if len(counts) <= MOST_SHARED else _draws)(counts)
+        sums = values.repeat(counts, axis=1) @ _draws_of_questions(n)
+    else:
+        sums = values @ (_kept_draws if len(pairs) <= FEW_PAIRS else _draws)(counts)
     if np.count_nonzero(sums[1]) < RESAMPLES:
         sums = sums[:, sums[1] != 0]
     ratios = np.sort(sums[0] / sums[1]).data
@@ -116,8 +117,13 @@ def _draws(counts: tuple[int, ...]) -> Any:
     return np.hstack([random.multinomial(n, shares, 100).T.astype(kind) for _ in range(RESAMPLES // 100)])
 
 
-# Drawing is most of the work. Questions that are taken one by one have the same draws, whatever their values.
-_shared_draws = lru_cache(maxsize=1024)(_draws)
+_kept_draws = lru_cache(maxsize=1024)(_draws)  # Drawing is most of the work.
+
+
+@lru_cache(maxsize=8)
+def _draws_of_questions(n: int) -> Any:
+    """Questions that are taken one by one have the same draws, whatever their values."""
+    return _kept_draws((1,) * n).astype(float)
 
 
 def _between_ranks(ordered: Sequence[float], share: float) -> float:
