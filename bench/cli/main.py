@@ -1,5 +1,6 @@
 """The entry point. It imports the rest only once a command is named, so that --help is instant."""
 
+import atexit
 import gc
 import math
 import os
@@ -55,6 +56,7 @@ def overview() -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)  # At Python's 700, much of the time to import an SDK goes on looking for cycles.
+    atexit.register(gc.freeze)  # Python would look for them once more as it ends, which takes up to half a second.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")  # Or importing NumPy sets idle threads spinning for 0.2 s.
     console.set_up()
     signal.signal(signal.SIGTERM, _terminate)

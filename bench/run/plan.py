@@ -42,7 +42,7 @@ class Plan:
 
     def add_calls(self, assignment: Assignment, calls: Mapping[Service, int]) -> None:
         self.to_call.update(calls)
-        usd = sum((service.each_usd or 0) * count for service, count in calls.items())
+        usd = sum((service.each_usd or 0) * count for service, count in calls.items() if count)
         self.usd_by_question[assignment.plan.set.name, assignment.question.text] += usd
 
     @property
@@ -71,7 +71,7 @@ class Plan:
     @property
     def estimated_usd(self) -> float:
         """Of the services whose price is known."""
-        return sum((service.each_usd or 0) * count for service, count in self.to_call.items())
+        return sum((service.each_usd or 0) * count for service, count in self.to_call.items() if count)
 
     def verdicts_due(self, session: Session, assignment: Assignment, answer: Answer) -> list[Grading]:
         due = steps.gradings_for(session, assignment, answer)

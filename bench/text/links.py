@@ -33,7 +33,7 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _LABEL = rf"{_LETTER}++(?:-++{_LETTER}++)*+"
 _MAILBOX = rf"(?:[^\W{UNSPACED}]|[.+%-])"
 # The second branch takes whole what is no name, so that the search never starts again from within it.
-_DOTTED_NAME = re.compile(
+_DOTTED_NAME = (
     rf"(?P<mailbox>(?<!{_MAILBOX}){_MAILBOX}++@)?"
     rf"(?P<host>(?:{_LABEL}|(?<![{UNSPACED}])[{UNSPACED}]++)(?:\.{_LABEL})++)"
     rf"|{_LABEL}"
@@ -136,7 +136,7 @@ def addresses_in(text: str) -> Iterator[tuple[int, int, Link]]:
 def _bare_addresses(text: str, position: int, limit: int) -> Iterator[tuple[int, int, Link]]:
     if text.find(".", position, limit) < 0:
         return
-    for name in _DOTTED_NAME.finditer(text, position, limit):
+    for name in _dotted_name().finditer(text, position, limit):
         host = name["host"]
         if not host or name.start("host") < position:
             continue
@@ -208,6 +208,11 @@ def _has_known_suffix(host: str) -> bool:
     if len(labels) < 2:
         return False
     return labels[1] in _RESERVED_ENDINGS or bool(_suffixes().publicsuffix(".".join(labels), accept_unknown=False))
+
+
+@cache
+def _dotted_name() -> re.Pattern[str]:
+    return re.compile(_DOTTED_NAME)  # Slow to compile, and most commands never need it.
 
 
 @cache

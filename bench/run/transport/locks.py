@@ -20,14 +20,14 @@ class KeyLocks:
 
     def __init__(self, folder: Path, stop: threading.Event) -> None:
         self._folder, self._stop = folder, stop
-        self._in_use: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._in_use: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
         self.about_to_wait: Callable[[], None] = lambda: None  # Lets other work go on meanwhile.
 
     @contextmanager
     def among_threads(self, key: str) -> Iterator[None]:
         with self._lock:
-            turn = self._in_use.setdefault(key, threading.Semaphore())
+            turn = self._in_use.setdefault(key, threading.Lock())
         if not turn.acquire(blocking=False):
             self.about_to_wait()
             turn.acquire()
@@ -41,7 +41,8 @@ class KeyLocks:
         """The system releases a file lock when its holder dies, so a waiting run then takes over."""
         path, deadline = self._folder / f"{key}.lock", time.monotonic() + patience
         try:
-            self._folder.mkdir(exist_ok=True)
+            if not self._folder.is_dir():
+                self._folder.mkdir(exist_ok=True)
             while (handle := _try_to_lock(path)) is None:
                 if time.monotonic() > deadline:
                     raise NotSent("another run that shares the cache is still making the same call")
