@@ -56,14 +56,14 @@ class _PlainDisk(diskcache.Disk):  # type: ignore[misc]
 class Store:
     def __init__(self, cache_dir: Path) -> None:
         self.folder = cache_dir / "calls"
-        self._lock = threading.Lock()  # Quicker than letting SQLite make writers wait.
+        self._lock = threading.Lock()  # Quicker than letting SQLite make writers wait, or readers fight for the GIL.
         self._warned = False
         self._opened_at = time.time() - 0.01  # Surely before any cut-off that this command sets.
         with self._explained():
             self._cache = diskcache.Cache(str(self.folder), disk=_PlainDisk, eviction_policy="none", **LEAN)
 
     def get(self, key: str) -> CachedReply | None:
-        with self._explained():  # A reader waits for no writer, and so needs no lock.
+        with self._lock, self._explained():
             value = self._cache.get(key, retry=True)
         try:
             return CachedReply(**json.loads(value))
