@@ -51,3 +51,10 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     if guess and len(names) > 10:
         return UserError(f"Unknown {what} '{name}'.{guess}")
     return UserError(f"Unknown {what} '{name}'.{guess} Choose from: {', '.join(names)}.")
+
+
+def how_to_install(extra: str) -> str:
+    return (
+        f'Install askbench again with it: uv tool install "askbench[{extra}] @ git+ADDRESS". '
+        f'Or, in a clone: pip install ".[{extra}]"'
+    )

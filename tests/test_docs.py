@@ -162,21 +162,25 @@ def test_the_engineer_gets_a_choice_a_sweep_a_fallback_and_a_gate(user, walk):
     assert settled["choice"] == "tavily_basic" and settled["calls_saved"] > 0
 
     walk.next_block()
-    assert {3, 5, 10} <= {seen.body["max_results"] for seen in tavily.seen}
-    assert "max_results-10" in user.read("sweep-site/set-logs-trade-offs.html")
+    assert {seen.body["search_depth"] for seen in tavily.seen} == {"basic", "advanced"}
+    assert "search_depth-advanced" in user.read("runs/sweep-site/set-logs-trade-offs.html")
 
     user.towns(90, "questions.csv")
     walk.next_block()
-    [pair] = [each for each in json.loads(user.read("site/summary.json"))["fallbacks"] if each["recommended"]]
+    [pair] = [
+        each for each in json.loads(user.read("runs/before-site/summary.json"))["fallbacks"] if each["recommended"]
+    ]
     assert (pair["first"], pair["then"], pair["value"]) == ("tavily_basic", "brave_search", 1)
 
-    measure, gate, _ = walk.left[0]
+    measure, gate = walk.left[0]
     walk.next_block()
-    assert "--fail-on-drop" in user.read(".github/workflows/askbench-ci.yml")
     tavily.reply = world.wrong
-    shutil.rmtree(user.home / "runs/after")
     user(*walk.words(measure)[1:])
     assert "tavily_basic" in user(*walk.words(gate)[1:], code=1).out
+
+    [started] = walk.next_block()
+    assert "--fail-on-drop" in user.read(".github/workflows/askbench-ci.yml") and "ASKBENCH_SOURCE" in started.out
+    assert user.read(".gitignore").split() == [".env", "/runs/", "/askbench-replies/"] and not started.err
 
 
 def engine_that_says(text):
@@ -197,7 +201,7 @@ def engine_that_says(text):
 
 
 def let_a_week_pass(user):
-    [folder] = (user.home / "runs").iterdir()
+    [folder] = (user.home / "runs/acme.example").iterdir()
     run = json.loads(text_of(folder / "run.json"))
     run["period"] = str(date.fromisoformat(run["period"]) - timedelta(weeks=1))
     run["created_at"] = (datetime.fromisoformat(run["created_at"]) - timedelta(weeks=1)).isoformat()

@@ -161,7 +161,7 @@ def _summary(found: Profile, unbranded: int, branded: int) -> str:
         "Rivals": listed(rivals, most=profile.MOST_RIVALS) or "none suggested",
         "Questions": f"{unbranded} that name no brand, and {branded} that name yours",
         "Facts": f"{counted(len(found.facts), 'draft')}; one counts once you confirm it in the file"
-        + (f" ({dropped} dropped, for want of a quote that stands in the page)" if dropped else ""),
+        + (f" ({dropped} dropped, because the quote is not in the page)" if dropped else ""),
     }
     table = "".join(f"\n  {label:<11}{value}" for label, value in lines.items())
     return f". A model drafted it, so read it through.\n{table}"

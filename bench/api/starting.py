@@ -15,7 +15,7 @@ from bench.api.from_site import SiteDraft, draft_from_site
 from bench.api.keywords import AnyPath
 from bench.api.registry import load_registry
 from bench.api.writing import WritingOptions
-from bench.errors import UserError, explained, unknown
+from bench.errors import UserError, explained, unknown, warn
 from bench.files import bundled
 
 
@@ -43,6 +43,7 @@ PAGES_WORKFLOW = ".github/workflows/askbench.yml"
 CI_WORKFLOW = ".github/workflows/askbench-ci.yml"
 TEMPLATES = {PAGES_WORKFLOW: "workflow.yml.jinja", CI_WORKFLOW: "ci.yml.jinja"}
 MOST_SHARDS = 256
+PRIVATE = (".env", "/runs/", "/askbench-replies/")  # Keys, and replies that hide no name.
 
 
 def _workflow(template: str, settings: Mapping[str, object]) -> str:
@@ -169,14 +170,14 @@ def start(
     files = {
         starter.name: draft.text if draft else starter.source.read_text(encoding="utf-8"),
         ".env.example": "# Copy this to .env, and fill in the keys that you have.\n" + "".join(f"{k}=\n" for k in keys),
-        ".gitignore": ".env\n",
+        ".gitignore": "".join(f"{name}\n" for name in PRIVATE),
     }
     if workflows:
         arguments = shlex.join([starter.name, *(draft.run_options if draft else starter.options)])
         settings = {"arguments": arguments, "hiding": " ".join(hiding), "shards": shards, "keys": keys}
         settings["max_cost"] = draft.max_cost if draft else 0
         files |= {name: _workflow(TEMPLATES[name], settings) for name in workflows}
-        files[".gitignore"] += "/runs/\n"  # Trial runs are not to be pushed by accident: they hide no name.
+        _warn_of_what_git_would_add(where / ".gitignore")
     new = {where / name: text for name, text in files.items() if not os.path.lexists(where / name)}
     if draft and where / starter.name not in new:
         raise UserError(f"{where / starter.name} appeared meanwhile, and is left as it is. Move it, and try again.")
@@ -184,6 +185,14 @@ def start(
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
     return Started(list(new), draft.advice(where / starter.name) if draft else "")
+
+
+def _warn_of_what_git_would_add(ignore: Path) -> None:
+    """A workflow's folder is about to be pushed, and a .gitignore that is already there is never changed."""
+    if ignore.is_file():
+        ignored = {line.strip(" /") for line in ignore.read_text(encoding="utf-8-sig", errors="replace").splitlines()}
+        if lacking := [name for name in PRIVATE if name.strip("/") not in ignored]:
+            warn(f"Before you push, make sure that {ignore} covers these, which are private: {' '.join(lacking)}")
 
 
 def _check_writable(folder: Path) -> None:

@@ -22,6 +22,7 @@ class Missing(Enum):
 
 
 Value = float | Missing
+Facts = Mapping[str, Sequence[str]]
 
 # Among numbers, each kind of Missing is one that no metric can reach.
 CODES = {missing: -1e300 * number for number, missing in enumerate(Missing, 1)}
@@ -66,7 +67,7 @@ class Row:
     key: Key
     slices: tuple[str, ...]
     values: Values
-    facts: dict[str, Sequence[str]]  # What is counted but is no number: a grade, the kind of an error.
+    facts: Facts  # What is counted but is no number: a grade, the kind of an error.
     at: Place
     call: str  # Equal for two rows that are one paid answer.
     failed: bool  # The provider gave no answer.

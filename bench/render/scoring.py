@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -14,7 +14,7 @@ from bench.files.runs.stored import StoredRun
 from bench.records import Answer, Charge, Key, Question, SetPlan, Verdict, VerdictKey
 from bench.render.job import Scoring
 from bench.render.metric import Case, Context, Fact, Metric, Period
-from bench.render.rows import Place, Row, Values
+from bench.render.rows import Facts, Place, Row, Values
 from bench.render.spill import Spill
 
 BLANK = "(blank)"
@@ -49,18 +49,20 @@ class Scorer:
         self._by = columns_named(latest.options.get("by", ()), latest.plan.set)
         self._facts = [fact for scoring in scorings for fact in scoring.job.facts]
         self._slices = cache(self._slices_of)
+        self._shared_facts: Callable[[Hashable], Facts] = lru_cache(maxsize=1024)(dict)
         self._spill = Spill()
 
     def facts_for(self, plan: SetPlan, *, details: bool) -> list[Fact]:
         possible = (fact for fact in self._facts if not fact.task or fact.task in plan.current_gradings)
         return [fact for fact in possible if details or not fact.is_detail]
 
-    def found(self, facts: Sequence[Fact], case: Case) -> dict[str, Sequence[str]]:
-        return {
-            fact.name: self._spill.add(words) if fact.is_bulky else shared(words)
+    def found(self, facts: Sequence[Fact], case: Case) -> Facts:
+        pairs = [
+            (fact.name, self._spill.add(words) if fact.is_bulky else shared(words))
             for fact in facts
             if (words := fact.find(case))
-        }
+        ]
+        return self._shared_facts(tuple(pairs))
 
     def row(self, case: Case, at: Place, facts: Sequence[Fact]) -> Row:
         answer, question = case.answer, case.question

@@ -305,4 +305,4 @@ def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], folders
     if find := survey.prepare(context, [folders[row.at.folder].answer_at(row.at.offset) for row in sample]):
         for row in rows:
             if found := find(folders[row.at.folder].text_at(row.at.offset)):
-                row.facts[survey.fact] = shared(found)
+                row.facts = {**row.facts, survey.fact: shared(found)}

@@ -257,3 +257,9 @@ def test_a_fork_is_told_why_it_is_not_measured(github):
     assert (jobs("pull_request"), jobs("push"), jobs("workflow_dispatch", ref="idea")) == (["gate"], ["baseline"], [])
     assert "gets no secrets" in github.job("fork").summary
     assert "pull_request_target" not in github.user.read(f"mine/{CI_WORKFLOW}")
+
+
+def test_init_says_what_a_gitignore_of_the_users_own_lets_through(user):
+    user.write(".gitignore", "runs\n*.pyc\n")
+    assert "private: .env /askbench-replies/" in " ".join(user("init accuracy --ci").err.split())
+    assert user.read(".gitignore") == "runs\n*.pyc\n"

@@ -50,6 +50,17 @@ def test_it_has_the_brand_the_logo_and_the_colour_and_no_jargon(user):
     )
 
 
+def test_it_says_at_the_top_that_a_run_was_not_finished(user):
+    folder = made_up_run(user.home / "a", "visibility", ["alpha", "beta"], 10, repeats=2)
+    user("report a --client --out whole.html")
+    assert "unfinished" not in user.read("whole.html")
+    lines = (folder / "answers.jsonl").read_text().splitlines(keepends=True)
+    (folder / "answers.jsonl").write_text("".join(lines[:27]))
+    user("report a --client --out part.html")
+    page = user.read("part.html")
+    assert page.index("unfinished: 13 of 40 answers") < page.index("Engine by engine")
+
+
 def test_what_cannot_be_done_is_refused_with_the_way_out(user):
     made_up_run(user.home / "r", "visibility", ["alpha"], 3)
     made_up_run(user.home / "plain", "accuracy", ["alpha"], 3)

@@ -247,5 +247,9 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     blocks: list[Block] = [_finding(advice)] if advice else []
     blocks.append(Table(caption, columns, [_row(board, pair) for pair in shown]))
     if len(shown) < len(pairs):
-        blocks.append(Note(f"These are the best of {len(pairs):,} pairs, and so flattered. summary.json has all."))
+        blocks.append(
+            Note(
+                f"These are the best of {len(pairs):,} pairs, so they look better than they are. summary.json has all."
+            )
+        )
     yield Panel("Fallback pairs", [*blocks, *unneeded])

@@ -65,7 +65,12 @@ def panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Iterat
 
 def _panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Iterator[Panel]:
     headline = sections.lead(scoring.headlines)
-    yield Panel("In short", [sections.finding(board, headline), Tiles(sections.figures(board, scoring))], STANDING)
+    in_short: list[Block] = [
+        sections.finding(board, headline),
+        *_unfinished(board),
+        Tiles(sections.figures(board, scoring)),
+    ]
+    yield Panel("In short", in_short, STANDING)
     for table in rivals.ranking(board, headline):
         title = f"Who is {headline.metric.label.lower()}"
         yield Panel(title, [table, *rivals.close_call(board, headline)], STANDING, is_half=True)
@@ -86,6 +91,12 @@ def _panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Itera
     if said := _said(board, scoring):
         yield Panel(f"What they say about {board.set.subject}", said, WORDS)
     yield Panel("How this was measured", list(_method(board, headline)), WORDS)
+
+
+def _unfinished(board: Board) -> Iterator[Note]:
+    if unasked := sum(each.unasked for each in board.standings.values()):
+        planned = counted(sum(each.planned for each in board.standings.values()), "answer")
+        yield Note(f"The measurement is unfinished: {unasked:,} of {planned} are still to be collected.", warning=True)
 
 
 def _engines(board: Board, scoring: Scoring, headline: Headline) -> Table:

@@ -173,7 +173,7 @@ def _listing(board: Board, listing: Listing, among: Among, most: int = MOST_LIST
     hits = {value: Counter[str]() for value in islice(common, most)}
     if not hits:
         return
-    of_sites = among.rows if any("." in value and "/" not in value for value in hits) else ()
+    of_sites = among.rows if any("/" not in value for value in hits) else ()
     kinds = {site: kind for row in of_sites for site, kind in _sites_and_kinds(row) if site in hits}
     answers, wanted = Counter(row.key.question for row in among.rows), set(hits)
     for row in among.rows:

@@ -36,8 +36,8 @@ def _about_sweeps(board: Board) -> Iterator[str]:
     count = sum(board.set.provider(name).variant is not None for name in board.providers)
     if count > 1 and board.set.lead:
         yield (
-            f"The best of {count} swept settings is flattered, as it was partly lucky on these questions. To confirm "
-            "it, give --sweep only that value, and run it on another question file or --group that did not choose it."
+            f"The best of {count} swept settings is flattered: it looks better than it is, by luck on these questions. "
+            "To confirm it, give --sweep only that value, and run it on another question file or --group."
         )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.errors import UserError
+from bench.errors import UserError, how_to_install
 from bench.run.transport.exchange import Request
 
 MCP = "mcp"  # The Vendor.sdk of such a provider.
@@ -19,5 +19,5 @@ class ToolCall(Request):
 def missing_extra(provider: str) -> UserError:
     return UserError(
         f"The provider '{provider}' is an MCP tool, which needs the extra askbench[mcp] (mcp 2.4 or later).\n"
-        'Install it with `pip install ".[mcp]"` in a clone of askbench.'
+        + how_to_install("mcp")
     )

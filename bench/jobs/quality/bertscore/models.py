@@ -5,7 +5,7 @@ import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.errors import UserError
+from bench.errors import UserError, how_to_install
 
 DEFAULT_MODEL = "roberta-large"
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
@@ -45,8 +45,7 @@ ADVICE = "Use roberta-large, roberta-base, distilbert-base-uncased or bert-base-
 def require_extra() -> None:
     if not all(importlib.util.find_spec(package) for package in ("tokenizers", "huggingface_hub")):
         raise UserError(
-            "BERTScore needs the extra askbench[similarity], which is not installed.\n"
-            'In your clone of askbench, run: pip install ".[similarity]"'
+            "BERTScore needs the extra askbench[similarity], which is not installed.\n" + how_to_install("similarity")
         )
 
 
