@@ -23,7 +23,8 @@ lint: .venv/dev-ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-perf: .venv/dev-ready  ## The figures in docs/performance.md; about ten minutes.
+perf: .venv/dev-ready  ## The figures in docs/performance.md and docs/statistics.md; about half an hour.
+	@$(BIN)/python -m compileall -q bench
 	$(BIN)/python -m tests.perf.running
 	$(BIN)/python -m tests.perf.large_runs
 	$(BIN)/python -m tests.perf.faults

@@ -13,18 +13,18 @@ from bench.api.demo import demo as run_demo
 from bench.api.display import typed
 from bench.api.results import Results, site_formats
 from bench.api.sets import Names
+from bench.cli import listed
 from bench.cli.console import console, say
 from bench.cli.display import Terminal
+from bench.cli.started import started_lines
 from bench.cli.tried import tried_lines
 from bench.errors import UserError, warn
-from bench.files import config
 from bench.files.runs.stored import is_run
 from bench.records import CORRECTNESS
-from bench.render.report.model import Block, Cell, Column, Note, Table
-from bench.render.report.wording import DASH, counted, dollars
+from bench.render.report.model import Block
+from bench.render.report.wording import counted
 from bench.render.writers import screen
 from bench.render.writers.terminal import print_blocks
-from bench.run.transport.prices import FEES_DATE
 from bench.run.writer import WriterError
 from bench.text.visible import without_controls
 
@@ -35,23 +35,6 @@ MOST_LINES = 20  # That a run prints.
 AFTER_THE_DEMO = """
 To measure search APIs on your own questions:  askbench init accuracy
 To see whether answer engines name your brand: askbench init visibility"""
-SETTINGS = """
-Push that folder as the top of a GitHub repository. Then, in the repository's Settings:
-
-  - Secrets and variables > Actions > Variables: set ASKBENCH_SOURCE to the repository that askbench is
-    installed from, in the form git+https://github.com/OWNER/askbench@TAG.
-  - Secrets and variables > Actions > Secrets: add your keys, under their names in .env.example."""
-PAGES_SETTINGS = """\
-  - For alerts in Slack, add the secret SLACK_WEBHOOK_URL too.
-  - Pages: set Source to GitHub Actions."""
-AFTER_PAGES = """
-Wrote {path}.
-It runs each Monday, or by hand from the Actions tab. What it asks and what it may spend are at the top of the file."""
-AFTER_CI = """
-Wrote {path}.
-Each push to the main branch is measured and stored, and each pull request is measured and compared with that.
-Both are paid for. What they ask, what they may spend and the gate are at the top of the file.
-A pull request from a fork gets no secrets, so it is not measured, and its job summary says so."""
 
 
 def demo(given: Given) -> int:
@@ -63,29 +46,11 @@ def demo(given: Given) -> int:
 
 def init(given: Given) -> int:
     try:
-        written, advice = starting.start(display=Terminal(), **given)
+        started = starting.start(display=Terminal(), **given)
     except WriterError as error:
         say(f"error: {error}")
         return INCOMPLETE
-    starter, folder = starting.STARTERS[given["kind"]], values.path(given["folder"])
-    if advice:
-        print(advice)
-    elif (questions := folder / starter.name) in written:
-        where = "" if folder == Path() else f", in {folder}"
-        print(f"Wrote {questions}. {starter.edit}, and copy .env.example to .env for your keys. Then{where}:\n")
-        for command in ("check", "run"):
-            print(f"    {typed(['askbench', command, starter.name, *starter.options])}")
-    else:
-        print(f"{questions} is already there, and is left as it is.")
-    pages, ci = given.get("pages", False), given.get("ci", False)
-    if pages:
-        print(AFTER_PAGES.format(path=folder / starting.PAGES_WORKFLOW))
-    if ci:
-        print(AFTER_CI.format(path=folder / starting.CI_WORKFLOW))
-    if pages or ci:
-        print(f"{SETTINGS}\n{PAGES_SETTINGS}" if pages else SETTINGS)
-    if given.keys() & {each.name for each in fields(options.Hiding)}:
-        print(_what_stays_private(pages, ci, int(given.get("shards", 1))))
+    print(*started_lines(started, given), sep="\n")
     return DONE
 
 
@@ -198,19 +163,7 @@ def providers(given: Given) -> int:
     for name in sorted(given.keys() & {"corpus", "timeout"}):
         raise UserError(f"--{name} is for --try. Add --try, or leave it out.")
     as_json, found = given.pop("json", False), listings.providers(**given)
-    rows = [
-        [
-            Cell(each["name"]),
-            Cell(each["kind"] or "function"),
-            Cell(", ".join(each["keys"]), "set" if each["key_set"] else "not set") if each["keys"] else Cell("none"),
-            Cell("unknown" if usd is None else dollars(usd * 1000) if usd else "free"),
-        ]
-        for each in found
-        for usd in [each["price_usd"]]
-    ]
-    columns = [*(Column(label, numeric=False) for label in ("Provider", "Kind", "Key")), Column("Per 1,000")]
-    dated = Note(f"List prices of {FEES_DATE}, for a typical question. askbench.yaml can change them.")
-    return _list(found if as_json else None, Table("", columns, rows), dated)
+    return _list(found if as_json else None, *listed.of_providers(found))
 
 
 def _try_providers(given: Given) -> int:
@@ -223,35 +176,15 @@ def _try_providers(given: Given) -> int:
 
 
 def datasets(given: Given) -> int:
-    found, rows = listings.datasets(), []
-    for each in found:
-        size = f"{each['bytes'] / 1e6:.1f} MB" if each["bytes"] else DASH
-        on_disk = "yes" if each["on_disk"] else "no" if each["sha256"] else "your export"
-        rows.append(
-            list(map(Cell, (each["name"], f"{each['rows']:,}", size, on_disk, each["licence"], each["citation"])))
-        )
-    labels = ("Dataset", "Questions", "Size", "On disk", "Licence", "Citation")
-    columns = [Column(label, numeric=label in ("Questions", "Size")) for label in labels]
-    how = Note("A dataset is downloaded when it is first named. NAME=FILE reads your own copy instead.")
-    return _list(found if given.get("json") else None, Table("", columns, rows), how)
+    found = listings.datasets()
+    return _list(found if given.get("json") else None, *listed.of_datasets(found))
 
 
 def cache(given: Given) -> int:
     kinds = [kind for kind in (*listings.CACHE_KINDS, "all") if given.get(kind)]
     if given["action"] == "stats":
-        rows = []
-        for each in (each for each in listings.cache_stats() if not kinds or {each["kind"], "all"} & set(kinds)):
-            paid = dollars(each["usd"]) + (f" and {each['unpriced']:,} unknown" if each["unpriced"] else "")
-            texts = (
-                each["kind"],
-                f"{each['replies']:,}",
-                f"{each['chars'] / 1e6:.1f} MB",
-                paid,
-                (each["oldest"] or DASH)[:10],
-            )
-            rows.append(list(map(Cell, texts)))
-        columns = [Column("Kind", numeric=False), *map(Column, ("Replies", "Size", "Paid", "Oldest"))]
-        return _list(None, Note(f"The cache is in {config.cache_dir()}"), Table("", columns, rows))
+        found = (each for each in listings.cache_stats() if not kinds or {each["kind"], "all"} & set(kinds))
+        return _list(None, *listed.of_cache(found))
     if given["action"] == "prune":
         count = listings.clear_cache(*kinds or ["all"], older_than=given["older_than"])
     else:
@@ -306,15 +239,3 @@ def _again(given: Given, *kinds: type[options.Options]) -> list[str]:
         for value in values.several(given[name]):
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [value])]
     return words
-
-
-def _what_stays_private(pages: bool, ci: bool, shards: int) -> str:
-    in_public = []
-    if pages:
-        in_public.append("it refuses to run in shards" if shards > 1 else "it keeps none, so the site has no history")
-    if ci:
-        in_public.append("it refuses to measure pull requests")
-    return (
-        "\nOnly what is published is anonymised: your question file and the run folders are not.\n"
-        f"Run folders are kept only in a private repository. In a public one {', and '.join(in_public)}."
-    )

@@ -15,6 +15,8 @@ from bench.run.transport.network import Network
 from tests.support import world
 from tests.support.server import Response, Wire, eventually, in_turn
 
+pytestmark = pytest.mark.heavy
+
 GPT, GEMINI = "openai:gpt-5.4-mini", "gemini:gemini-3.8-flash"
 RUN = "run towns.csv --providers tavily_basic"
 

@@ -12,6 +12,8 @@ from tests.support import world
 from tests.support.server import in_turn
 from tests.support.web import html, site
 
+pytestmark = pytest.mark.heavy
+
 RUN = "run towns.csv --providers tavily_basic --reader none --task links"
 
 

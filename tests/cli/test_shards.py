@@ -3,7 +3,11 @@
 import gzip
 import json
 
+import pytest
+
 from tests.support import world
+
+pytestmark = pytest.mark.heavy
 
 RUN = "run towns.csv --providers tavily_basic --period 2030-01-07"
 

@@ -14,6 +14,8 @@ from tests.support import world
 from tests.support.server import example
 from tests.support.user import key_of
 
+pytestmark = pytest.mark.heavy
+
 RUN = "run towns.csv --reader extract --judge rules --out r"
 DEPTHS = "--sweep tavily_basic.search_depth=basic,advanced"
 FUNCTION = """
@@ -47,7 +49,6 @@ def commands(user):
     return [shlex.split(line)[1:] for line in lines if line.startswith("askbench run")]
 
 
-@pytest.mark.heavy
 def test_a_grid_is_asked_priced_drawn_and_can_be_measured_again(user):
     tavily = user.vendor("tavily", by_results)
     user.towns(4)
@@ -130,7 +131,6 @@ def test_a_brands_headline_is_drawn_and_a_rival_in_a_value_is_hidden(user):
     assert b"zorblat" not in b"".join(user.files("site").values()).lower()
 
 
-@pytest.mark.heavy
 def test_a_sweep_settles_and_is_sharded(user):
     server = endpoint(user)
     user.towns(200)

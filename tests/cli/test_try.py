@@ -22,6 +22,8 @@ from tests.support.adapters import canned, replayed
 from tests.support.server import Response, example, in_turn
 from tests.support.user import key_of
 
+pytestmark = pytest.mark.heavy
+
 ROOT = Path(__file__).parents[2]
 
 

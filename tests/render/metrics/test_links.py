@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.records import Answer, Source
-from bench.text.links import Domains, addresses_in, cited_links, page_of, parse_link, site_of
+from bench.text.addresses import unwrapped
+from bench.text.links import Domains, addresses_in, cited_links, page_of, parse_link, site_of, web_link
 
 AWKWARD = st.lists(st.sampled_from([*"[]()_.@/:, \n-é我", "a", "b.com", "https://", "www."])).map("".join)
 
@@ -116,3 +117,13 @@ def test_a_planted_domain_is_found_and_spans_never_overlap(before, after):
     spans = [(start, end) for start, end, _ in addresses_in(text)]
     assert (len(before) + 1, len(before) + 14) in spans
     assert all(left[1] <= right[0] for left, right in pairwise(spans))
+
+
+@given(
+    st.sampled_from(["www.acme.example", "m.a.co.uk", "www.youtube.com", "www.google.com", "a-b.translate.goog"]),
+    st.lists(st.sampled_from(["/", "/a", "/redirect", "/url", "/.", "/..", "/a.b", "/%41"]), max_size=3).map("".join),
+    st.sampled_from(["", "?", "?utm_source=openai", "?utm_source=a&q=https://b.example/", "?utm_source=a#b", "?id=1"]),
+)
+def test_the_quick_way_of_reading_an_address_agrees_with_the_general_one(host, path, query):
+    url = f"https://{host}{path}{query}"
+    assert web_link(url) == (parse_link(url) if unwrapped(url) else None)
