@@ -19,6 +19,18 @@ function meanOf(groups, families) {
   return questions ? total / questions : null;
 }
 
+// An answer is ungraded if the judge's failure is the only reason why it lacks a metric that weighs.
+function isTooLittleGraded(gaps, families, least) {
+  const weighty = families.flatMap(Object.entries).filter(([, weight]) => weight).map(([name]) => name);
+  let [graded, ungraded] = [0, 0];
+  for (const { answers, lack } of gaps) {
+    const reasons = weighty.filter((name) => name in lack).map((name) => lack[name]);
+    if (!reasons.length) graded += answers;
+    else if (reasons.every((reason) => reason === "ungraded")) ungraded += answers;
+  }
+  return graded < least * (graded + ungraded) - 1e-9;
+}
+
 function showMean(cell, mean, hasBar) {
   const colour = cell.querySelector(".bar")?.style.getPropertyValue("--colour") ?? "";
   const figure = element("span", { className: "figure" }, mean === null ? "–" : mean.toFixed(2));
@@ -29,11 +41,12 @@ function showMean(cell, mean, hasBar) {
 }
 
 // As a render has them: those that can be ranked, then the rest, each by their means.
-function reweigh(table, weights, { sums, unranked }) {
+function reweigh(table, weights, { sums, gaps, unranked, leastGraded }) {
   const headers = [...table.tHead.rows[0].cells];
   const entries = [...table.tBodies[0].rows].map((row) => {
     const provider = new URLSearchParams(row.querySelector("th a").hash.slice(1)).get("provider");
     const mean = meanOf(sums[provider], Object.values(weights));
+    const isThin = !unranked.includes(provider) && isTooLittleGraded(gaps[provider], Object.values(weights), leastGraded);
     headers.forEach(({ dataset: { metric }, classList }, at) => {
       const cell = row.cells[at];
       if (cell.querySelector(".bad") && metric) return; // It failed in this period, under any weights.
@@ -42,9 +55,10 @@ function reweigh(table, weights, { sums, unranked }) {
       else if (!metric && cell.tagName === "TD" && !/^Errors/.test(headers[at].textContent)) {
         delete cell.dataset.value;
         cell.replaceChildren("–", ...(at === 0 && unranked.includes(provider) ? all("small", cell) : []));
+        if (at === 0 && isThin) cell.append(" ", element("small", {}, `under ${Math.round(100 * leastGraded)}% graded`));
       }
     });
-    return { row, provider, mean, isLast: unranked.includes(provider) || mean === null };
+    return { row, provider, mean, isLast: unranked.includes(provider) || isThin || mean === null };
   });
   const rounded = (mean) => (mean === null ? -1 : Math.round(mean * 1e8));
   entries.sort((a, b) => a.isLast - b.isLast || rounded(b.mean) - rounded(a.mean) || (a.provider < b.provider ? -1 : 1));
