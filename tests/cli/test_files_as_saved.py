@@ -16,6 +16,8 @@ from bench.records import digest
 from bench.text.thinking import without_thinking
 from tests.support.mishaps import Hindered, cap_memory_and_time, linux_only
 
+pytestmark = pytest.mark.heavy
+
 WHO, WHERE = "Who wrote it?", "Where is it?"
 CLEAN = [(WHO, ["Oda"]), (WHERE, ["Brenholm"])]
 FIRST, SECOND = f"question,answer\r\n{WHO},Oda\r\n", f"question,answer\r\n{WHERE},Brenholm\r\n"
@@ -320,7 +322,6 @@ def workbook(path, more_rows):
 
 
 @linux_only
-@pytest.mark.heavy
 def test_a_small_file_that_stands_for_a_huge_one_is_refused_or_read_cheaply(user):
     def check(words):
         result = Hindered(user, f"check {words} --providers tavily --json", cap_memory_and_time).wait()

@@ -9,6 +9,8 @@ import pytest
 from tests.support import world
 from tests.support.adapters import outside
 
+pytestmark = pytest.mark.heavy
+
 HEADER = "query,internal_response_time_ms,request_response_time_ms,evaluation_result,generated_answer,ground_truth\n"
 RAW = "dataset_towns_raw_results_some_search.csv"
 ROWS = """Capital of Peru?,10.0,20.5,is_correct,The City of Kings,Lima

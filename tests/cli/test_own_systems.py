@@ -9,6 +9,8 @@ from tests.support import world
 from tests.support.server import Response
 from tests.support.user import key_of
 
+pytestmark = pytest.mark.heavy
+
 ENDPOINT = """
 providers:
   org/rag:8b:

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.server import Response, Wire, eventually, example, in_turn
 
+pytestmark = pytest.mark.heavy
+
 RUN = "run q.csv --providers tavily_research_pro --out r"
 PENDING = Response(example("tavily-research-pending"), 202)
 COMPLETED = example("tavily-research-completed")

@@ -9,6 +9,8 @@ import pytest
 from tests.support import world
 from tests.support.server import Response
 
+pytestmark = pytest.mark.heavy
+
 SETTINGS = """\
 ours: acme.example
 brand_terms: Acme
@@ -221,7 +223,6 @@ def test_a_plugins_task_keeps_a_name_that_askbench_took_later(user):
     assert "facts" in metrics and "wrong_claim" not in metrics
 
 
-@pytest.mark.heavy
 def test_a_nearly_failed_week_does_not_choose_the_unlisted_rivals(user):
     set_up(user, [("Try Quillbooks or Acme.",), ("Quillbooks, or Rarebird.",), ("Acme.",)])
     judge(user, {0: {"brands": ["Quillbooks", "Acme"]}, 1: {"brands": ["Quillbooks", "Rarebird"]}})

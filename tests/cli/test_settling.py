@@ -11,6 +11,8 @@ from tests.support import world
 from tests.support.rivals import Rivals, is_right
 from tests.support.server import eventually, example
 
+pytestmark = pytest.mark.heavy
+
 SETTLE = "--until-settled", "--out", "r"
 FIELD = {"good": 0.9, "fair": 0.75, "poor": 0.3}
 
@@ -20,7 +22,6 @@ def settled(user, *words):
     return entry
 
 
-@pytest.mark.heavy
 def test_losers_leave_in_turn_and_the_report_says_so(user):
     user.towns(600)
     rivals = Rivals(user, FIELD)
@@ -55,7 +56,6 @@ def test_losers_leave_in_turn_and_the_report_says_so(user):
     assert json.loads(user.read("hidden/summary.json"))["settled"][0]["choice"].startswith("Provider")
 
 
-@pytest.mark.heavy
 def test_a_killed_run_comes_to_the_same_choice_and_can_be_carried_on_in_full(user):
     user.towns(300)
     rivals = Rivals(user, FIELD | {"fair": 0.85}, delays={"good": 0.02})
@@ -83,7 +83,6 @@ def test_failing_the_hard_questions_does_not_help(user):
     assert summary.value(provider="shy") == 1 and summary["settled"][0]["choice"] == "honest"
 
 
-@pytest.mark.heavy
 def test_a_provider_with_a_bad_key_is_set_aside_and_comes_back(user):
     user.towns(400)
     rivals = Rivals(user, FIELD, fails=lambda name, number: 401 if name == "good" else None)
@@ -96,7 +95,6 @@ def test_a_provider_with_a_bad_key_is_set_aside_and_comes_back(user):
     assert settled(user)["choice"] == "good"
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("prefer", ["cost", "latency"])
 def test_the_cheapest_or_fastest_within_the_margin_is_chosen(user, prefer):
     user.towns(800)
@@ -117,7 +115,6 @@ def test_it_says_whether_the_questions_or_the_money_ran_out(user):
     assert settled(user).items() >= {"choice": None, "calls": 140, "calls_saved": 0}.items()
 
 
-@pytest.mark.heavy
 def test_the_choice_is_not_replaced_by_a_narrower_one_and_lapses_with_its_judge(user):
     user.towns(60)
     rivals = Rivals(user, {"good": 0.95, "poor": 0.3, "worst": 0.1})
@@ -138,7 +135,6 @@ def test_a_judge_that_fails_decides_nothing(user):
     assert rivals.asked.total() == 150 and settled(user)["choice"] is None
 
 
-@pytest.mark.heavy
 def test_a_brands_headline_can_be_settled(user):
     questions = "".join(f"  - Who sells tea in town {number}?\n" for number in range(120))
     user.write("brand.yaml", f"brand_terms: [Brenholm]\nquestions:\n{questions}")

@@ -31,6 +31,8 @@ from bench.render.writers.charts.lettering import shortened, width
 from bench.render.writers.svg import INK, Area, Line, Marks, Text, inline, standalone
 from tests.support.made_up import made_up_run
 
+pytestmark = pytest.mark.heavy
+
 HOSTILE = [
     "$a$ & $b",
     "<script>alert(1)</script>",
