@@ -122,8 +122,8 @@ def _counts(plan: Plan, service: Service) -> list[int]:
 
 def _row(session: Session, plan: Plan, service: Service) -> list[Cell]:
     role = session.presets[service.name].kind if service.role == "provider" else service.role
-    each_usd = service.each_usd if plan.to_call[service] else 0  # The list of prices is slow to load.
-    estimate = "unknown" if each_usd is None else dollars(each_usd * plan.to_call[service])
+    usd = service.usd_for(plan.to_call[service])
+    estimate = "unknown" if usd is None else dollars(usd)
     counts = (Cell(f"{count:,}") for count in _counts(plan, service))
     return [
         Cell(service.name),

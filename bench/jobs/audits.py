@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.errors import UserError
 from bench.files.tables import read_table
 from bench.files.text import error_at, excerpt
-from bench.jobs.accuracy.audit import LABELS, label_id
+from bench.jobs.accuracy.audit import AGREEMENT, LABELS, label_id
 from bench.records import CORRECTNESS, NOT_APPLICABLE, Answer, Verdict, digest
 from bench.render.job import Job
 from bench.render.metric import RATE, Case, Context, Fact, Metric
@@ -114,7 +114,7 @@ def _label(task: JudgeTask, said: str) -> str | float | None:
 
 
 def _agrees(name: str, case: Case) -> Value:
-    verdict, grading = _verdict(case, name), case.context.plan.current_gradings.get(name)
+    verdict, grading = _verdict(case, name), case.context.gradings.get(name)
     label = case.context.options[OPTION][name].get(sample_id(case.answer, name, grading.about if grading else ""))
     if verdict is None or label is None:
         return Missing.NOT_APPLICABLE
@@ -130,8 +130,7 @@ def _agrees(name: str, case: Case) -> Value:
 
 def _metrics(context: Context) -> Iterator[Metric]:
     for name in context.options.get(OPTION, {}).keys() & context.plan.current_gradings.keys() - {CORRECTNESS}:
-        definition = "The share of the answers that you labelled on which the judge agrees with you."
-        score = partial(_agrees, name)
+        definition, score = AGREEMENT.definition, partial(_agrees, name)
         metric = Metric(f"agreement_{name}", f"Agreement on {name}", definition, "rate", RATE, score, needs="nothing")
         yield replace(metric, optional=True, audits=name, in_users_words=True)
 

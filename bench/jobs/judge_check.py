@@ -23,6 +23,12 @@ def as_judged(metric: Metric) -> Metric:
     return replace(_counting(metric, False), name=f"{metric.name}_judged", label="By the judge", definition=definition)
 
 
+def uncorrected(metric: Metric, scored: Sequence[Metric]) -> Metric:
+    """Corrections are no random sample, so a judge is checked on its own verdicts, where these are scored apart."""
+    own = as_judged(metric)
+    return own if any(each.name == own.name for each in scored) else metric
+
+
 def as_corrected(metric: Metric) -> Metric:
     """The metric with the user's corrections, whether or not the headline has them."""
     name, definition = f"{metric.name}_with_corrections", f"{metric.label} with your verdicts in place of the judge's."
@@ -62,8 +68,7 @@ def section(tasks: Sequence[str]) -> Section:
         others = (metric for metric in scoring.metrics if "_by_judge_" in metric.name)
         for judge, metric in zip(_other_judges(board.set.plan, tasks), others, strict=False):
             headline = scoring.headlines[0]
-            if (own := as_judged(headline.metric)).name in {each.name for each in scoring.metrics}:
-                headline = replace(headline, metric=own)
+            headline = replace(headline, metric=uncorrected(headline.metric, scoring.metrics))
             if pairs := value_pairs(board.rows(), headline.metric, metric):
                 yield Panel(f"A second judge: {judge}", list(_against_judge(board, headline, metric, pairs)))
 

@@ -63,7 +63,7 @@ def _tasks_of(plan: SetPlan) -> Iterator[JudgeTask]:
 
 
 def _asked(context: Context) -> list[str]:
-    return [name for name in context.plan.current_gradings if name.startswith(PREFIX) and context.asks(_task(name))]
+    return [name for name in context.gradings if name.startswith(PREFIX) and context.asks(_task(name))]
 
 
 def _metrics(context: Context) -> Iterator[Metric]:

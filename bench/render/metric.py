@@ -122,6 +122,11 @@ class Case(Memo):
         """The current judges', by task."""
         return self.once(_current_verdicts)
 
+    @property
+    def correction_has_lapsed(self) -> bool:
+        """Whether the user's verdict is on an earlier text of this answer."""
+        return self.correction is not None and self.correction.fingerprint != self.answer.fingerprint
+
     def judged_by(self, judge: str) -> "Case":
         """Give the case as that judge saw it, without the user's correction."""
         context = replace(self.context, plan=self.context.plan.judged_by(judge))

@@ -280,12 +280,11 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
     in_folders = defaultdict(list)
     for row in (row for standing in scored.standings.values() for row in standing.rows):
         in_folders[row.at.folder].append(row)
-    for number, rows in in_folders.items():
-        folders[number].add_details(rows)
     rows = [row for standing in scored.standings.values() for row in standing.rows if not row.failed]
     with ExitStack() as files:
-        for number in in_folders:
+        for number, own_rows in in_folders.items():
             files.enter_context(folders[number].answers_kept_open())
+            folders[number].add_details(own_rows)
         for survey in (survey for job in jobs for survey in job.surveys):
             _add_surveyed(survey, latest, rows, folders)
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))

@@ -42,13 +42,13 @@ class Plan:
 
     def add_calls(self, assignment: Assignment, calls: Mapping[Service, int]) -> None:
         self.to_call.update(calls)
-        usd = sum((service.each_usd or 0) * count for service, count in calls.items() if count)
+        usd = sum(service.usd_for(count) or 0 for service, count in calls.items())
         self.usd_by_question[assignment.plan.set.name, assignment.question.text] += usd
 
     @property
     def unpriced(self) -> dict[Service, int]:
         """The calls that no limit in dollars can count."""
-        return {service: count for service, count in self.to_call.items() if count and service.each_usd is None}
+        return {service: count for service, count in self.to_call.items() if service.usd_for(count) is None}
 
     @property
     def keys(self) -> list[Key]:
@@ -71,7 +71,7 @@ class Plan:
     @property
     def estimated_usd(self) -> float:
         """Of the services whose price is known."""
-        return sum((service.each_usd or 0) * count for service, count in self.to_call.items() if count)
+        return sum(service.usd_for(count) or 0 for service, count in self.to_call.items())
 
     def verdicts_due(self, session: Session, assignment: Assignment, answer: Answer) -> list[Grading]:
         due = steps.gradings_for(session, assignment, answer)

@@ -69,6 +69,12 @@ class Service:
     def each_usd(self) -> float | None:
         return prices.price(self.typical, self.fees)
 
+    def usd_for(self, calls: int) -> float | None:
+        """No call costs nothing, even at an unknown price, and then the slow list of prices is not loaded."""
+        if not calls:
+            return 0
+        return None if self.each_usd is None else self.each_usd * calls
+
 
 class Session:
     def __init__(

@@ -8,7 +8,7 @@ from bench.errors import UserError
 from bench.files.tables import read_table
 from bench.files.text import error_at, excerpt
 from bench.jobs.accuracy.metrics import ACCURACY, JUDGED_ACCURACY
-from bench.jobs.judge_check import with_interval
+from bench.jobs.judge_check import uncorrected, with_interval
 from bench.records import (
     CORRECTNESS,
     WITH_THINKING,
@@ -41,11 +41,6 @@ def label_id(answer: Answer) -> str:
     return "a" + digest([answer.question, answer.provider, answer.call_id, text])[:12]
 
 
-def _by_the_judge(scored: ScoredSet) -> Metric:
-    """Corrections are no random sample, so the judge is always checked on its own verdicts."""
-    return JUDGED_ACCURACY if any(each.name == JUDGED_ACCURACY.name for each in scored.metrics) else ACCURACY
-
-
 def read_labels(path: Path) -> dict[str, float]:
     table = read_table(path)
     columns = [*table.columns_named(["id"])[:1], *table.columns_named(["label"])[:1]]
@@ -68,7 +63,7 @@ def blind_sample(sets: Sequence[ScoredSet], size: int, seed: int) -> list[list[s
     drawn: dict[tuple[int, str], Row] = {}
     for at, scored in enumerate(sets):
         rows = [row for standing in scored.standings.values() for row in standing.rows]
-        judged = _by_the_judge(scored).name
+        judged = uncorrected(ACCURACY, scored.metrics).name
         graded = (row for row in rows if not isinstance(row.values.get(judged, Missing.UNKNOWN), Missing))
         for row in sorted(graded, key=lambda row: digest([seed, row.key])):
             drawn.setdefault((at, row.key.question), row)
@@ -112,7 +107,7 @@ MOST_LISTED = 50
 
 
 def corrected_accuracy(board: Board, provider: str | None) -> Estimate:
-    accuracy = _by_the_judge(board.set)
+    accuracy = uncorrected(ACCURACY, board.set.metrics)
     rows, plain = board.rows(provider), board.estimate(accuracy, provider)
     pairs, means = value_pairs(rows, accuracy, LABEL), question_means(rows, accuracy)
     labelled = {row.key.question for row in rows if not isinstance(row.values[LABEL.name], Missing)}
@@ -126,7 +121,7 @@ def corrected_accuracy(board: Board, provider: str | None) -> Estimate:
 
 
 def _against_labels(board: Board) -> Iterator[Block]:
-    accuracy = _by_the_judge(board.set)
+    accuracy = uncorrected(ACCURACY, board.set.metrics)
     pairs = value_pairs(board.rows(), accuracy, LABEL)
     if not pairs:
         yield Note("None of your labels is for a graded answer of this set.", warning=True)
@@ -160,7 +155,7 @@ def _against_labels(board: Board) -> Iterator[Block]:
 
 
 def _disagreements(board: Board) -> Iterator[Table]:
-    accuracy = _by_the_judge(board.set)
+    accuracy = uncorrected(ACCURACY, board.set.metrics)
     disputed = [row for row in board.rows() if {row.values[accuracy.name], row.values[LABEL.name]} == {0, 1}]
     rows = [
         [

@@ -53,9 +53,7 @@ def metrics(context: Context, headlines: Sequence[Headline]) -> Iterator[Metric]
 
 
 def direction(case: Case) -> tuple[str, ...]:
-    if case.correction is None:
-        return ()
-    if case.correction.fingerprint != case.answer.fingerprint:
+    if case.correction_has_lapsed:
         return (LAPSED,)
     if not (grade := users_grade(case)):
         return ()

@@ -27,7 +27,7 @@ def graded(case: Case) -> Graded | Missing:
 def users_grade(case: Case) -> str | None:
     """Give the grade of the user's correction, unless it has lapsed or there is nothing to grade."""
     correction = case.correction
-    if correction is None or correction.fingerprint != case.answer.fingerprint or ACCURACY.missing(case):
+    if correction is None or case.correction_has_lapsed or ACCURACY.missing(case):
         return None
     found = case.once(judged)
     if correction.grade == "incorrect" and isinstance(found, Graded) and found.grade == "not_attempted":
@@ -94,8 +94,9 @@ def remarks(case: Case) -> list[Remark]:
     """Give the verdict that counts, and then the other one where the user gave one."""
     own = _judges_remarks(case)
     if not (grade := users_grade(case)):
-        lapsed = case.correction and case.correction.fingerprint != case.answer.fingerprint
-        return [*own, Remark(LAPSED, "warning", "You corrected an earlier text.")] if lapsed else own
+        return (
+            [*own, Remark(LAPSED, "warning", "You corrected an earlier text.")] if case.correction_has_lapsed else own
+        )
     word, tone = grade.replace("_", " "), TONES[grade]
     if not case.context.options.get("corrected"):
         return [*own, Remark(f"your verdict: {word}", tone)]

@@ -108,7 +108,7 @@ def _listings(board: Board) -> Iterator[Action]:
 def _unchecked_listings(board: Board) -> Iterator[Action]:
     """With no page fetched, nothing is known of whom it names."""
     rows = [row for row in board.rows(None, "unbranded") if row.values[MENTIONED.name] == 0 and "rivals" in row.facts]
-    may_list_us = sources.may_list_us(board)
+    may_list_us = board.once(sources.may_list_us)
     for page, count in most_common(rows, "pages", 100).items():
         if count > 1 and may_list_us(page):
             link = board.link(None, "unbranded", page=page, no=MENTIONED.name, rival=YES)

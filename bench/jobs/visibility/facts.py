@@ -111,9 +111,7 @@ def _traced(case: Case) -> list[tuple[str, str]]:
 
     Where none is, it is paired with all that the answer cites, but for those that are known not to name the brand.
     """
-    if "text" in case.lacks or not (
-        case.once(metrics.matches).stale or TASK.name in case.context.plan.current_gradings
-    ):
+    if "text" in case.lacks or not (case.once(metrics.matches).stale or TASK.name in case.context.gradings):
         return []
     pairs = []
     for claim in (*case.once(wrong_claims), *_stale_claims(case)):

@@ -91,7 +91,7 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     without_us = [row for row in answered[part].rows if "rivals" in row.facts and row.values[MENTIONED.name] == 0]
     gaps = GAPS if any("pages" in row.facts for row in without_us) else GAPS._replace(fact="sites", filter="site")
     for listing, groups in (
-        (gaps, [Among(without_us, part, {"has": name, "no": MENTIONED.name, "rival": YES}, may_list_us(board))]),
+        (gaps, [Among(without_us, part, {"has": name, "no": MENTIONED.name, "rival": YES}, board.once(may_list_us))]),
         (KINDS, [answered[part]]),
         (SITES, [answered[part]]),
         (PAGES, [answered[part]]),

@@ -92,9 +92,17 @@ def most_for_a_search(settings: Settings) -> Bill:
     return YOU.bill("search", crawled_page=pages)
 
 
+def research_bill(settings: Settings) -> Bill:
+    return YOU.bill(f"research_{settings.get('research_effort', 'standard')}")
+
+
+def finance_bill(settings: Settings) -> Bill:
+    return YOU.bill(f"finance_{settings.get('research_effort', 'deep')}")
+
+
 def research(question: str, settings: Settings, calls: Calls) -> Reply:
     """Research is a job to poll, unless the setting `background` is false."""
-    price = YOU.bill(f"research_{settings.get('research_effort', 'standard')}")
+    price = research_bill(settings)
     body = {"input": question, **settings}
     blocking = Request("POST", "/v1/research", body, bill=lambda raw: FREE if raw.find("task_id") else price, once=True)
     outcome = calls.send(replace(blocking, body={"background": True, **body}, stands_for=blocking), parse_report_or_job)
@@ -114,7 +122,7 @@ def parse_job(raw: Raw) -> Reply | None:
 
 
 def finance(question: str, settings: Settings, calls: Calls) -> Reply:
-    price = YOU.bill(f"finance_{settings.get('research_effort', 'deep')}")
+    price = finance_bill(settings)
     request = Request("POST", "/v1/finance_research", {"input": question, **settings}, bill=price, once=True)
     return calls.send(request, lambda raw: report(raw.json["output"]))
 
@@ -166,7 +174,7 @@ PRESETS = (
             {"research_effort": effort},
             YOU.bill(f"research_{effort}"),
             timeout,
-            estimate=lambda settings: YOU.bill(f"research_{settings.get('research_effort', 'standard')}"),
+            estimate=research_bill,
             takes={"country": lambda code: {"source_control": {"country": code}}},
         )
         for effort, timeout in {"lite": 60, "standard": 120, "deep": 200, "exhaustive": 400}.items()
@@ -180,7 +188,7 @@ PRESETS = (
             {"research_effort": effort},
             YOU.bill(f"finance_{effort}"),
             timeout,
-            estimate=lambda settings: YOU.bill(f"finance_{settings.get('research_effort', 'deep')}"),
+            estimate=finance_bill,
         )
         for effort, timeout in {"deep": 300, "exhaustive": 600}.items()
     ),

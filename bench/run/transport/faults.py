@@ -45,6 +45,14 @@ class Fault(Exception):
         return self.kind in (Kind.BAD_KEY, Kind.NO_CREDIT, Kind.RETIRED) or (self.wait or 0) > LONGEST_WAIT
 
 
+class FatalFault(Fault):
+    """A fault that every further call would meet too, whatever its kind, until the user changes a setting."""
+
+    @property
+    def fatal(self) -> bool:
+        return True
+
+
 class BadReply(Fault):
     """A reply that is not in the vendor's format. It must never pass for "found nothing"."""
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bench.errors import warn
 from bench.run.transport.exchange import FLEX, Raw, Request
-from bench.run.transport.faults import Fault, Kind, NotSent
+from bench.run.transport.faults import FatalFault, Fault, Kind, NotSent
 from bench.run.transport.network import Network, may_be_billed, pause
 
 T = TypeVar("T")
@@ -34,14 +34,6 @@ class FlexApi:
     tier_of: Callable[[Raw], str]  # The tier that a reply names.
     busy_statuses: tuple[int, ...]
     timeout_header: str = ""  # Tells the vendor how long it may keep a call in its queue.
-
-
-class TierRefused(Fault):
-    """The vendor does not give this model, or this account, the tier."""
-
-    @property
-    def fatal(self) -> bool:
-        return True
 
 
 class _NoCapacity(Exception):
@@ -108,7 +100,7 @@ class FlexTier:
         if fault.kind in (Kind.REJECTED, Kind.BAD_KEY) and ABOUT_THE_TIER.search(fault.message):
             # It is said apart from the vendor's words, which are not shown for a protected set.
             self._warn_once(f"{self._model} refuses the flex tier. Run again without --flex, or with another model.")
-            raise TierRefused(Kind.REJECTED, f"--flex was refused: {fault.message}")
+            raise FatalFault(Kind.REJECTED, f"--flex was refused: {fault.message}")
 
     def _wait(self, seconds: float, stop: threading.Event) -> None:
         self._warn_once(

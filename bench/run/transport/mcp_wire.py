@@ -23,17 +23,16 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp.types import INTERNAL_ERROR, PARSE_ERROR, Implementation
-from requests.utils import select_proxy
 
 from bench import __version__
 from bench.errors import unknown
 from bench.files.config import environment
 from bench.run.transport.accounts import Account
 from bench.run.transport.exchange import Raw, Request
-from bench.run.transport.faults import BadReply, Fault, Kind, NotSent
+from bench.run.transport.faults import BadReply, FatalFault, Fault, Kind, NotSent
 from bench.run.transport.mcp_call import ToolCall
-from bench.run.transport.sdk import ssl_context
-from bench.run.transport.wire import CONNECT_SECONDS, MAX_REPLY_BYTES, USER_AGENT, proxies_for, too_slow
+from bench.run.transport.sdk import httpx_proxy, ssl_context
+from bench.run.transport.wire import CONNECT_SECONDS, MAX_REPLY_BYTES, USER_AGENT, too_large, too_slow
 from bench.text.secrets import Secrets
 
 LEAST_START_SECONDS = 10  # A short timeout for searches must still let a server start.
@@ -51,14 +50,6 @@ _refusal: ContextVar[list[Raw]] = ContextVar("refusal")
 
 for _name in ("mcp", "client"):  # Without a handler, the package's tracebacks would be printed.
     logging.getLogger(_name).addHandler(logging.NullHandler())
-
-
-class _Misconfigured(Fault):
-    """No call can succeed until askbench.yaml is changed."""
-
-    @property
-    def fatal(self) -> bool:
-        return True
 
 
 class McpWire:
@@ -149,7 +140,7 @@ class _Server:
         latency_ms = (time.perf_counter() - started) * 1000
         text = json.dumps(result.model_dump(mode="json", by_alias=True, exclude_unset=True))
         if len(text) > MAX_REPLY_BYTES:
-            raise BadReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MB")
+            raise too_large()
         return Raw(200, text), latency_ms
 
     async def _live(self, request: ToolCall, start_seconds: float) -> None:
@@ -171,11 +162,10 @@ class _Server:
 
     async def _connect(self, request: ToolCall, stack: AsyncExitStack) -> Client:
         url = self._account.url(request.path)
-        proxy = select_proxy(url, proxies_for(url))
         http = httpx2.AsyncClient(
             headers={"User-Agent": USER_AGENT, **request.headers},
             verify=self._certificates,
-            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy or None,
+            proxy=httpx_proxy(url),
             trust_env=False,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),  # A wait for a connection would count as latency.
@@ -194,7 +184,7 @@ class _Server:
         env |= request.body["env"]
         program = request.body["command"][0]
         if not (shutil.which(program, path=env.get("PATH")) or (request.folder / program).is_file()):
-            raise _Misconfigured(Kind.UNREACHABLE, f"cannot find the command '{program}'. Install it, or give its path")
+            raise FatalFault(Kind.UNREACHABLE, f"cannot find the command '{program}'. Install it, or give its path")
         words = [*SUPERVISOR, *request.body["command"]]
         reading, writing = os.pipe()
         threading.Thread(target=self._follow_stderr, args=(reading,), daemon=True).start()
@@ -218,7 +208,7 @@ class _Server:
             page = await self._client.list_tools(cursor=cursor)
             names += [each.name for each in page.tools]
             if not (cursor := page.next_cursor) and tool not in names:
-                raise _Misconfigured(Kind.REJECTED, str(unknown("tool", tool, names)))
+                raise FatalFault(Kind.REJECTED, str(unknown("tool", tool, names)))
 
     async def _start_fault(self, error: BaseException, seconds: float) -> Fault:
         """No tool was called, so the fault is never of a kind that may have been billed."""

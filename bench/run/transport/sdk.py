@@ -23,13 +23,10 @@ OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPE
 
 class SdkWire:
     def __init__(self, account: Account) -> None:
-        from requests.utils import select_proxy
-
         self._account = account
         self._sdk = importlib.import_module(account.vendor.sdk)
         self._context = ssl_context()
-        proxy = select_proxy(account.url(), proxies_for(account.url()))
-        self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy or None
+        self._proxy = httpx_proxy(account.url())
         # Threads that share a client queue for its connection pool, so each call borrows one of its own.
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
@@ -99,6 +96,14 @@ def _configured_headers(sdk: str) -> dict[str, str]:
 def _pass_as_success(reply: Any) -> None:
     """Hide an error status from the SDK, which would otherwise read the whole body, however large or slow."""
     reply.extensions["status"], reply.status_code = reply.status_code, 200
+
+
+def httpx_proxy(url: str) -> str | None:
+    """The proxy for an address. Unlike requests, httpx needs its scheme."""
+    from requests.utils import select_proxy
+
+    proxy = select_proxy(url, proxies_for(url))
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy or None
 
 
 def ssl_context() -> ssl.SSLContext:

@@ -33,6 +33,10 @@ def too_slow(timeout: float) -> Fault:
     return Fault(Kind.TIMEOUT, f"no complete reply within {timeout:g} s (see --timeout)")
 
 
+def too_large() -> BadReply:
+    return BadReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MB")
+
+
 def within(timeout: float, work: Callable[[], T]) -> T:
     """Do `work` on a helper thread, and give up on it after `timeout` seconds.
 
@@ -81,7 +85,7 @@ def receive(
     for chunk in chunks:
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
-            raise BadReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MB")
+            raise too_large()
         if time.perf_counter() - started > timeout:
             raise too_slow(timeout)
     latency_ms = (time.perf_counter() - started) * 1000
