@@ -2,7 +2,6 @@
 
 import heapq
 from array import array
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -85,13 +84,18 @@ def most_common(rows: Sequence[Row], fact: str, most: int) -> dict[str, int]:
     import numpy as np
 
     def words() -> Iterator[str]:
-        return chain.from_iterable([row.facts[fact] for row in rows if fact in row.facts])
+        return chain.from_iterable(row.facts[fact] for row in rows if fact in row.facts)
 
     # Hashes are counted first, since a large run cites too many pages to hold a count for each.
     hashes, counts = np.unique(np.fromiter(map(hash, words()), np.int64), return_counts=True)
     least = max(2, min(np.sort(counts)[-most:], default=0))
-    common = set(hashes[counts >= least].tolist())
-    found = Counter([word for word in words() if hash(word) in common] if common else ())
+    common = dict(zip(hashes[counts >= least].tolist(), counts[counts >= least].tolist(), strict=True))
+    found: dict[str, int] = {}
+    for word in words():
+        if len(found) == len(common):
+            break
+        if hash(word) in common:
+            found[word] = common[hash(word)]
     if len(found) < most:
-        found.update(heapq.nsmallest(most - len(found), (word for word in words() if word not in found)))
+        found |= dict.fromkeys(heapq.nsmallest(most - len(found), (word for word in words() if word not in found)), 1)
     return dict(sorted(found.items(), key=lambda each: (-each[1], each[0]))[:most])

@@ -15,7 +15,7 @@ from bench.records import Answer, Charge, Key, Question, SetPlan, Verdict, Verdi
 from bench.render.job import Scoring
 from bench.render.metric import Case, Context, Fact, Metric, Period
 from bench.render.rows import Facts, Place, Row, Values
-from bench.render.spill import Spill
+from bench.render.spill import Spill, SpilledFacts
 
 BLANK = "(blank)"
 
@@ -23,7 +23,7 @@ Spend = defaultdict[tuple[str, str], Bills]  # By provider and role.
 
 
 @lru_cache(maxsize=1024)
-def shared(words: tuple[str, ...]) -> tuple[str, ...]:
+def _shared(words: tuple[str, ...]) -> tuple[str, ...]:
     """Rows share the words that they have in common, and do not each hold a copy."""
     return words
 
@@ -57,12 +57,19 @@ class Scorer:
         return [fact for fact in possible if details or not fact.is_detail]
 
     def found(self, facts: Sequence[Fact], case: Case) -> Facts:
-        pairs = [
-            (fact.name, self._spill.add(words) if fact.is_bulky else shared(words))
-            for fact in facts
-            if (words := fact.find(case))
-        ]
-        return self._shared_facts(tuple(pairs))
+        held, bulky = [], {}
+        for fact in facts:
+            if words := fact.find(case):
+                held.append((fact.name, () if fact.is_bulky else _shared(words)))
+                if fact.is_bulky:
+                    bulky[fact.name] = words
+        common = self._shared_facts(tuple(held))
+        return SpilledFacts(common, self._spill, self._spill.add(bulky)) if bulky else common
+
+    def with_fact(self, facts: Facts, name: str, words: tuple[str, ...]) -> Facts:
+        if isinstance(facts, SpilledFacts):
+            return SpilledFacts(self.with_fact(facts.held, name, words), facts.spill, facts.offset)
+        return self._shared_facts((*facts.items(), (name, _shared(words))))
 
     def row(self, case: Case, at: Place, facts: Sequence[Fact]) -> Row:
         answer, question = case.answer, case.question

@@ -1,12 +1,15 @@
-"""Words that are too many and too varied to hold in memory, such as all the pages that a large run cites."""
+"""Facts that are too many and too varied to hold in memory, such as all the pages that a large run cites."""
 
 import marshal
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import Any
+
+from bench.render.rows import Facts
 
 MOST_IN_MEMORY = 2**22  # Bytes. Only a large run gets a file at all.
+SIZE_BYTES = 4  # Each record starts with its size.
 
 
 class Spill:
@@ -15,35 +18,40 @@ class Spill:
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(MOST_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._size, self._is_at_end = 0, True
+        self._end, self._is_at_end = 0, True
 
-    def add(self, words: tuple[str, ...]) -> "Spilled":
+    def add(self, facts: dict[str, tuple[str, ...]]) -> int:
+        """Give the offset to read them from."""
         if not self._is_at_end:  # A seek would write out the buffer.
-            self._file.seek(self._size)
-        spilled = Spilled(self, self._size, size := self._file.write(marshal.dumps(words)))
-        self._size, self._is_at_end = self._size + size, True
-        return spilled
+            self._file.seek(self._end)
+        offset, record = self._end, marshal.dumps(facts)
+        self._end += self._file.write(len(record).to_bytes(SIZE_BYTES) + record)
+        self._is_at_end = True
+        return offset
 
-    def read(self, offset: int, size: int) -> tuple[str, ...]:
+    def read(self, offset: int) -> Facts:
         self._file.seek(offset)
         self._is_at_end = False
-        words: tuple[str, ...] = marshal.loads(self._file.read(size))
-        return words
+        facts: Facts = marshal.loads(self._file.read(int.from_bytes(self._file.read(SIZE_BYTES))))
+        return facts
 
 
-class Spilled(Sequence[str]):
-    """Some words of a spill, which are read again each time that they are used."""
+@dataclass(slots=True, eq=False)
+class SpilledFacts(Mapping[str, Sequence[str]]):
+    """One answer's facts. The bulky ones are read again each time that they are used."""
 
-    __slots__ = ("_offset", "_size", "_spill")
+    held: Facts  # Other rows share it. A fact that has no words here has them in the spill.
+    spill: Spill
+    offset: int
 
-    def __init__(self, spill: Spill, offset: int, size: int) -> None:
-        self._spill, self._offset, self._size = spill, offset, size
+    def __getitem__(self, name: str) -> Sequence[str]:
+        return self.held[name] or self.spill.read(self.offset)[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.held
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._spill.read(self._offset, self._size))
-
-    def __getitem__(self, at: Any) -> Any:
-        return tuple(iter(self))[at]
+        return iter(self.held)
 
     def __len__(self) -> int:
-        return len(self._spill.read(self._offset, self._size))
+        return len(self.held)

@@ -15,7 +15,7 @@ from bench.render.job import Job, Scoring, Survey, scorings_for, tasks_for
 from bench.render.metric import Case, Context, FindSpans, Headline, Metric, Period, Remark
 from bench.render.periods import TRIALS, Measurement, Part, history_of, measurements, period_order
 from bench.render.rows import Row
-from bench.render.scoring import Folder, Scorer, Spend, shared
+from bench.render.scoring import Folder, Scorer, Spend
 from bench.text.links import web_link
 from bench.text.site_kinds import usual_kind
 
@@ -286,7 +286,7 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
             files.enter_context(folders[number].answers_kept_open())
             folders[number].add_details(own_rows)
         for survey in (survey for job in jobs for survey in job.surveys):
-            _add_surveyed(survey, latest, rows, folders)
+            _add_surveyed(survey, scorer, rows, folders)
     return replace(scored, subject=next(filter(None, (job.subject(latest.plan.set) for job in jobs)), ""))
 
 
@@ -299,9 +299,9 @@ def _usual_kinds(case: Case) -> list[str]:
     return [usual_kind(link) if (link := web_link(source.url)) else "other" for source in case.answer.sources]
 
 
-def _add_surveyed(survey: Survey, context: Context, rows: Sequence[Row], folders: Sequence[Folder]) -> None:
+def _add_surveyed(survey: Survey, scorer: Scorer, rows: Sequence[Row], folders: Sequence[Folder]) -> None:
     sample = rows[:: len(rows) // MOST_SURVEYED + 1]
-    if find := survey.prepare(context, [folders[row.at.folder].answer_at(row.at.offset) for row in sample]):
+    if find := survey.prepare(scorer.latest, [folders[row.at.folder].answer_at(row.at.offset) for row in sample]):
         for row in rows:
             if found := find(folders[row.at.folder].text_at(row.at.offset)):
-                row.facts = {**row.facts, survey.fact: shared(found)}
+                row.facts = scorer.with_fact(row.facts, survey.fact, found)

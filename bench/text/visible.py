@@ -106,7 +106,7 @@ def _without_marks(text: str) -> str:
         text = _HEADING.sub("", text)
     if "~" in text:
         text = text.replace("~~", "")
-    return text.replace("`", "")
+    return text.replace("`", "") if "`" in text else text
 
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

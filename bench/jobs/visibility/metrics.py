@@ -104,10 +104,6 @@ def _rivals_named(case: Case) -> tuple[str, ...]:
     return () if "sources" in case.lacks else tuple(filter(None, case.once(matches).named))
 
 
-def _queries(case: Case) -> tuple[str, ...]:
-    return case.answer.queries and tuple(dict.fromkeys(map(sys.intern, case.answer.queries)))
-
-
 def quoted(text: str, span: Span) -> str:
     """Give the sentence around a span. A table's row loses its bars."""
     sentence = _SOURCE_LABEL.sub("", sentence_around(text, *span))
@@ -217,14 +213,14 @@ SHARE_OF_VOICE = Metric(
 )
 FACTS = (
     Fact("stale", stale_markers, "claim"),
-    Fact("sites", others_sites, "site", is_detail=True),
+    Fact("sites", others_sites, "site", is_detail=True, is_bulky=True),
     Fact("our_sites", _our_sites, is_detail=True),
     Fact("rival_sites", _rivals_sites, "site", is_detail=True),
     Fact("rivals", _rivals_named, "label"),
     Fact("brands", brands_in_order, "label"),
     Fact("pages", _others_pages, is_detail=True, is_bulky=True),
     Fact("our_pages", lambda case: case.once(_our_pages), is_detail=True),
-    Fact("queries", _queries, is_detail=True),
+    Fact("queries", lambda case: tuple(dict.fromkeys(case.answer.queries)), is_detail=True, is_bulky=True),
 )
 
 

@@ -113,7 +113,7 @@ def _kinds_of_sites(case: Case) -> tuple[str, ...]:
 of_fetched_pages = partial(Fact, is_detail=True, task=links.TASK.name)
 FACTS = (
     Fact("kinds", lambda case: tuple(sorted(set(case.once(_kinds)))), "word", is_detail=True),
-    Fact("site_kinds", _kinds_of_sites, "word", is_detail=True),  # It goes with `sites`, item by item.
+    Fact("site_kinds", _kinds_of_sites, "word", is_detail=True, is_bulky=True),  # It goes with `sites`, item by item.
     of_fetched_pages("read_pages", partial(_pages_where, _is_others), "page"),
     of_fetched_pages("page_brands", _names_on_pages, "label"),  # It goes with `read_pages`.
     of_fetched_pages("openings", partial(_pages_where, _is_opening), "page"),

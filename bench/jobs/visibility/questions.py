@@ -1,6 +1,6 @@
 """Question by question: where the brand is missing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from bench.jobs.visibility.metrics import CITED, MENTIONED
 from bench.render.job import Scoring
@@ -18,27 +18,30 @@ MOST_QUESTIONS = 30
 def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if not board.estimate(CITED).answers:
         return
-    rows, brand = board.by_question, board.set.subject
-    never, unlinked = [], []
-    for question in (each.text for each in board.set.plan.set.questions if each.text in rows):
-        name, cited = Cell(question, link=board.link(question=question)), board.values(CITED).get(question, ())
-        if not any(cited):
-            link, basis = (
-                board.link(question=question, no=CITED.name),
-                f"none of {wording.counted(len(cited), 'answer')}",
-            )
-            outcome = Cell(f"0 of {len(cited):,}", link=link, basis=basis) if cited else Cell(wording.DASH, "no data")
-            never.append([name, outcome, Cell(", ".join(most_common(rows[question], "sites", 3)))])
-        if count := sum(map(is_mentioned_but_not_cited, rows[question])):
-            link = board.link(question=question, unlinked=YES)
-            unlinked.append([name, Cell(f"{count:,} of {len(cited):,}", link=link, value=count)])
-    if never:
+    rows, brand, cited = board.by_question, board.set.subject, board.values(CITED)
+    asked = [each.text for each in board.set.plan.set.questions if each.text in rows]
+    if never := [question for question in asked if not any(cited.get(question, ()))]:
         columns = [QUESTION, Column("Cited in"), Column("Cited instead", numeric=False)]
-        table = _table("No data is not the same as no citation.", columns, never)
+        table = _table(board, "No data is not the same as no citation.", columns, never, _never_cited)
         yield Panel(f"Questions where {brand} is never cited", [table], address="Questions without a citation of ours")
-    if unlinked:
+    if unlinked := [question for question in asked if any(map(is_mentioned_but_not_cited, rows[question]))]:
         caption = f"These answers name {brand}, and cite none of its pages."
-        yield Panel("Mentioned but not cited", [_table(caption, [QUESTION, Column("Answers")], unlinked)])
+        table = _table(board, caption, [QUESTION, Column("Answers")], unlinked, _unlinked)
+        yield Panel("Mentioned but not cited", [table])
+
+
+def _never_cited(board: Board, question: str) -> list[Cell]:
+    instead = Cell(", ".join(most_common(board.by_question[question], "sites", 3)))
+    if not (answers := len(board.values(CITED).get(question, ()))):
+        return [Cell(wording.DASH, "no data"), instead]
+    link, basis = board.link(question=question, no=CITED.name), f"none of {wording.counted(answers, 'answer')}"
+    return [Cell(f"0 of {answers:,}", link=link, basis=basis), instead]
+
+
+def _unlinked(board: Board, question: str) -> list[Cell]:
+    count = sum(map(is_mentioned_but_not_cited, board.by_question[question]))
+    link = board.link(question=question, unlinked=YES)
+    return [Cell(f"{count:,} of {len(board.values(CITED)[question]):,}", link=link, value=count)]
 
 
 def is_mentioned_but_not_cited(row: Row) -> bool:
@@ -47,7 +50,14 @@ def is_mentioned_but_not_cited(row: Row) -> bool:
     return values[MENTIONED.name] == 1 and values[CITED.name] == 0 and values.get("stance_does_not_know_us") != 1
 
 
-def _table(caption: str, columns: Sequence[Column], lines: Sequence[Sequence[Cell]]) -> Table:
-    if len(lines) > MOST_QUESTIONS:
-        caption += f" These are the first {MOST_QUESTIONS} of {len(lines):,}; scores.csv has all."
-    return Table(caption, columns, lines[:MOST_QUESTIONS])
+def _table(
+    board: Board,
+    caption: str,
+    columns: Sequence[Column],
+    questions: Sequence[str],
+    cells: Callable[[Board, str], list[Cell]],
+) -> Table:
+    if len(questions) > MOST_QUESTIONS:
+        caption += f" These are the first {MOST_QUESTIONS} of {len(questions):,}; scores.csv has all."
+    lines = [[Cell(text, link=board.link(question=text)), *cells(board, text)] for text in questions[:MOST_QUESTIONS]]
+    return Table(caption, columns, lines)

@@ -173,12 +173,12 @@ def _listing(board: Board, listing: Listing, among: Among, most: int = MOST_LIST
     hits = {value: Counter[str]() for value in islice(common, most)}
     if not hits:
         return
-    of_sites = among.rows if any("/" not in value for value in hits) else ()
-    kinds = {site: kind for row in of_sites for site, kind in _sites_and_kinds(row) if site in hits}
-    answers, wanted = Counter(row.key.question for row in among.rows), set(hits)
-    for row in among.rows:
-        for value in wanted.intersection(row.facts.get(listing.fact, ())):
+    answers, wanted, last_rows = Counter(row.key.question for row in among.rows), set(hits), {}
+    for row in (row for row in among.rows if listing.fact in row.facts):
+        for value in wanted.intersection(row.facts[listing.fact]):
             hits[value][row.key.question] += 1
+            last_rows[value] = row
+    kinds = {value: dict(_sites_and_kinds(row)).get(value) for value, row in last_rows.items()}
     lines = []
     for value, found in hits.items():
         share = rate(Sample([found[question] / count for question, count in answers.items()], list(answers.values())))
