@@ -232,3 +232,66 @@ def test_a_nearly_failed_week_does_not_choose_the_unlisted_rivals(user):
     )
     user.start(RUN.replace("--out r", "--out later"), "--task", "brands", "--period", "two", "--fresh").wait()
     assert user.summary("r later").value("mentioned:Rarebird") == pytest.approx(1 / 3)
+
+
+def test_a_rival_that_a_question_judges_is_still_suggested_and_masked(user):
+    set_up(user, PROSE)
+    user.write("q.yaml", f"{user.read('q.yaml')}  - Is Quillbooks any good in town 0?\n")
+    user(RUN)
+    assert user.summary()["other_brands"][0]["name"] == "Quillbooks"
+    user("render r --anonymise --out hidden")
+    assert "quillbooks" not in all_text(user, "hidden")
+
+
+def test_no_brands_own_page_or_profile_is_a_place_to_be_listed(user):
+    places = ["blog.example/best-tools", "g2.com/products/billfox/competitors", "mag.example/ledgerly-review"]
+    profiles = [
+        "g2.com/products/billfox/reviews",
+        "apps.apple.com/app/ledgerly/id1",
+        "linkedin.com/company/acme",
+        "youtube.com/@Billfox",
+        "acme.zendesk.com/hc/1",
+        "getbillfox.example/blog/best",
+    ]
+    set_up(user, [("Try Ledgerly.", *(f"https://{page}" for page in profiles + places))])
+    user(RUN)
+    assert {each["target"] for each in user.summary()["actions"] if each["kind"] == "check_listing"} == set(places)
+
+
+def test_the_page_to_correct_has_the_wrong_figure_and_a_dead_page_is_no_gap(user):
+    pages = {"/home": html("Acme sends invoices."), "/old": html("Acme costs $49 a month."), "/list": html("Billfox.")}
+    site = user.serve(lambda seen: pages.get(seen.path, Response("Not here.", 404))).url
+    host = site.partition("//")[2].partition(":")[0]
+    wrong = "Acme costs $49 a month"
+    answers = [(f"{wrong} [1].", site + path) for path in ("/home", "/home", "/old")]
+    set_up(user, [*answers, ("Try Ledgerly.", f"{site}/gone", f"{site}/list")], SETTINGS + FACTS)
+    judge(user, {number: {"contradictions": [{"quote": wrong, "fact": 1}]} for number in range(3)})
+
+    def to_correct():
+        return [each["target"] for each in user.summary()["actions"] if each["kind"] == "correct_claim"]
+
+    user(RUN, "--task", "facts")
+    assert to_correct() == [f"{host}/home"]
+    user("grade r --task links --allow-private")
+    assert to_correct() == [f"{host}/old"]
+    gaps = user.read("r/report.md").partition("Where to be listed")[2].partition("\n\n")[0]
+    assert "/list" in gaps and "/gone" not in gaps
+
+
+def test_the_clients_report_gives_a_tone_with_the_quote_that_it_rests_on(user):
+    set_up(user, [("Many small firms have heard of Acme by now. Sadly, **Acme** is slow.",)])
+    judge(user, {0: {"stance": "negative", "quote": "**Acme** is slow"}})
+    user(RUN, "--stance")
+    text = user("report r --client").out
+    assert re.search("“Acme is slow”.*Its tone: negative", text) and "have heard" not in text
+
+
+def test_markets_share_a_row_for_a_rival_that_each_spells_in_its_own_way(user):
+    set_up(user, [("",)])
+    for country, name in (("GB", "Quill Books"), ("DE", "Quillbooks")):
+        user.vendor("tavily", lambda seen, name=name: {"answer": f"Try {name}.", "results": []})
+        judge(user, {0: {"brands": [name]}})
+        user(RUN.replace("--out r", f"--out {country}"), "--task", "brands", "--country", country, "--fresh")
+    for hiding in ("", "--anonymise"):
+        table = user(f"report GB DE {hiding}").out.partition("| Brand |")[2].partition("\n\n")[0]
+        assert table.count("not listed") == 1 and "not counted" not in table

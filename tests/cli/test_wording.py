@@ -90,3 +90,26 @@ def test_a_brands_figure_says_when_it_holds_earlier_answers(user):
     text = askbench.load([user.home / name for name in "ad"]).report()
     assert "**Every provider failed on 15 Jan. Before that, on 1 Jan, Acme was mentioned in" in text
     assert re.search(r"Mentioned: \d+% .*; as of 2026-01-01", text)
+
+
+def test_a_clients_report_dates_earlier_answers_and_a_trend_has_each_periods_own_score(user):
+    def week(period, **answers):
+        rows = [
+            {"question": f"Q{n}?", "provider": name, "answer": text}
+            for name, text in answers.items()
+            for n in range(20)
+        ]
+        user.write("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        user(f"import a.jsonl --questions q.yaml --period {period} --out {period}")
+
+    user.write("q.yaml", f"name: q\nbrand_terms: Acme\nquestions: {json.dumps([f'Q{n}?' for n in range(20)])}\n")
+    week("2026-01-01", alpha="Acme.", beta="Acme.")
+    week("2026-01-08", alpha="Nobody.")
+    text = user("report 2026-01-01 2026-01-08 --client").out
+    assert "is mentioned in 50%" in text and "answered both times went from 100% to 0%, down 100 points" in text
+    assert "We put 20 questions to 1 AI engine on 8 Jan and to 1 AI engine on 1 Jan" in text
+    assert re.search(r"\| beta.*as of 1 Jan", text)
+    overview = askbench.load([user.home / "2026-01-01", user.home / "2026-01-08"]).overview
+    blocks = [block for chapter in overview.chapters for panel in chapter.panels for block in panel.blocks]
+    lines = [trend for block in blocks for trend in getattr(block, "trends", ()) if trend.provider == "Acme"]
+    assert [[point.value for point in each.points] for each in lines] == [[1, 0]]

@@ -75,7 +75,8 @@ def _corrections(board: Board) -> Iterator[Action]:
         for claim, rows in claims.by_claim(board, fact).items():
             engines = counted(len({row.key.provider for row in rows}), "engine")
             why = f"{counted(len(rows), 'answer')} from {engines} {verb}{'' if rows[1:] else 's'} “{claim.rstrip('.')}”"
-            cited = claims.pages_beside(board, claim)
+            repeating = {page for row in rows for page in row.facts.get("repeating_pages", ())}
+            cited = sorted(claims.pages_beside(board, claim), key=lambda each: each[0] not in repeating)
             if not cited:
                 title = f"State the truth plainly on the site of {brand}."
                 yield Action(
@@ -88,8 +89,9 @@ def _corrections(board: Board) -> Iterator[Action]:
                 )
             elif (page := cited[0][0]) not in taken:
                 taken.add(page)
+                reason = "is cited for it, and has the same figure" if page in repeating else "is cited for it most"
                 link, title = board.link(beside=claims.pairing(claim, page)), f"Check and correct {page}."
-                yield Action("correct_claim", page, cited[0][1], link, title, f"{why}. That page is cited for it most.")
+                yield Action("correct_claim", page, cited[0][1], link, title, f"{why}. That page {reason}.")
 
 
 def _redirects(board: Board) -> Iterator[Action]:

@@ -67,6 +67,7 @@ class Roster:
         counts = Counter(name for each in verdicts(TASK.name) for name in each.details.get("brands", ()))
         unknown = {name: count for name, count in counts.items() if not is_known(matcher, name)}
         self._shown = {other_brands.name_key(name): shown for name, shown in other_brands.merged(unknown).items()}
+        self.keys = self._shown.keys()
         totals, spellings = Counter[str](), dict[str, list[str]]()
         for name, count in sorted(unknown.items()):
             totals[shown := self._shown[other_brands.name_key(name)]] += count
@@ -78,7 +79,7 @@ class Roster:
         self.whose = lru_cache(2**12)(self._whose)
 
     def has_site(self, site: str) -> bool:
-        return other_brands.name_key(site.partition(".")[0]) in self._shown
+        return not self.keys.isdisjoint(other_brands.site_keys(site))
 
     def _whose(self, name: str) -> tuple[Who, ...]:
         if known := self._matcher.brands_called(name):

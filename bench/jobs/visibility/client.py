@@ -1,13 +1,14 @@
 """The report for a client: a few pages in plain words, with nothing of spend, speed or files."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bench.files.text import excerpt
 from bench.jobs.visibility import actions, claims, quotes, rivals, sections, sources
 from bench.jobs.visibility.facts import WRONG_REMARK
-from bench.jobs.visibility.metrics import CITED, MENTIONED, MENTIONED_REMARK, STALE_REMARK
+from bench.jobs.visibility.metrics import CITED, MENTIONED, STALE_REMARK
 from bench.render.job import Scoring
 from bench.render.metric import Headline
 from bench.render.report import history, leaderboard, markets
@@ -102,9 +103,7 @@ def _unfinished(board: Board) -> Iterator[Note]:
 def _engines(board: Board, scoring: Scoring, headline: Headline) -> Table:
     names, part = board.order[:MOST_ENGINES], headline.slice
     columns = {
-        Column("Engine", numeric=False, names_row=True): [
-            replace(leaderboard.provider_cell(board, name), detail="") for name in names
-        ]
+        Column("Engine", numeric=False, names_row=True): [leaderboard.provider_cell(board, name) for name in names]
     }
     for each in (each for each in (MENTIONED, CITED) if Headline(each, part) in scoring.headlines):
         columns[Column(each.label, has_bars=True)] = [_score(board, Headline(each, part), name) for name in names]
@@ -130,7 +129,8 @@ def _wrong(board: Board) -> Iterator[Item]:
         for claim, rows in claims.by_claim(board, fact).items():
             said = claims.quotes_of(board, claim, rows, label, 1)
             text = "".join(
-                f"{_engine(row.key.provider)} says: “{excerpt(quote, LONGEST_QUOTE)}”" for quote, row in said.items()
+                f"For example, {_engine(row.key.provider)} says: “{_short(quote, LONGEST_QUOTE)}”"
+                for quote, row in said.items()
             )
             yield Item(_short(title.format(claim)), text, Cell(counted(len(rows), "answer")))
 
@@ -141,19 +141,22 @@ def _said(board: Board, scoring: Scoring) -> list[Block]:
     blocks: list[Block] = (
         [Note(f"The answers that name {board.set.subject}: {listed(shares, len(shares))}.")] if shares else []
     )
-    said = list(quotes.sample(board, MENTIONED_REMARK, MOST_QUOTES).items())[:MOST_QUOTES]
+    said = list(quotes.sample(board, MOST_QUOTES).items())[:MOST_QUOTES]
     items = []
     for quote, row in said:
         tone = "".join(f" Its tone: {stance}." for stance in row.facts.get("stance", ()))
         asked = f"{_engine(row.key.provider)}, asked “{_short(row.key.question)}”"
-        items.append(Item(f"“{excerpt(quote, LONGEST_QUOTE)}”", asked + tone))
+        items.append(Item(f"“{_short(quote, LONGEST_QUOTE)}”", asked + tone))
     return [*blocks, Items(items, is_ranked=False)] if items else blocks
 
 
 def _method(board: Board, headline: Headline) -> Iterator[Note]:
     brand, rows = board.set.subject, board.rows()
     asked, plain = (len({row.key.question for row in each}) for each in (rows, board.rows(None, "unbranded")))
-    text = f"We put {counted(asked, 'question')} to {counted(len(board.providers), 'AI engine')} {when(board.period)}"
+    engines = Counter(each.period for each in board.standings.values())  # One that failed has its last answers.
+    periods = [period for period in reversed(board.set.all_periods) if period in engines]
+    askings = [f"to {counted(engines[period], 'AI engine')} {when(period)}" for period in periods]
+    text = f"We put {counted(asked, 'question')} {listed(askings, len(askings))}"
     text += f" as if from {markets.label(board)}" if board.set.market else ""
     text += f", and got {counted(sum(not row.failed for row in rows), 'answer')}."
     if plain:
@@ -185,8 +188,10 @@ def _cut(table: Table) -> Table:
     return replace(table, caption=caption, rows=[row for row in table.rows if row in kept])
 
 
-def _short(text: str) -> str:
-    return excerpt(text, LONGEST_LINE)
+def _short(text: str, most: int = LONGEST_LINE) -> str:
+    """Cut at the end of a word, where the script has spaces."""
+    cut = excerpt(text, most)
+    return cut if cut == " ".join(text.split()) else re.sub(r" \S{0,25}\.\.\.$", "...", cut)
 
 
 def _in_plain_words(block: Block) -> Block:
@@ -210,10 +215,11 @@ def _in_plain_words(block: Block) -> Block:
 
 
 def _engine(name: str) -> str:
-    return ENGINE_NAMES.get(name, name)
+    engine, _, model = name.partition(":")
+    return f"{ENGINE_NAMES[engine]} ({model})" if model and engine in ENGINE_NAMES else ENGINE_NAMES.get(name, name)
 
 
 def _plain(text: str) -> str:
     for ours, theirs in PLAIN_WORDS.items():
         text = text.replace(ours, theirs)
-    return re.sub(r"\d{4}-\d\d-\d\d|\w+", lambda found: _engine(day(found[0])), text)
+    return re.sub(r"\d{4}-\d\d-\d\d|\w+(?::[\w./-]*\w)?", lambda found: _engine(day(found[0])), text)

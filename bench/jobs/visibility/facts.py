@@ -1,9 +1,11 @@
 """The judge task `facts`, and its metric: what does an answer say of the brand that contradicts a confirmed fact?"""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from bench.files.questions.brands import brand_of
+from bench.jobs import links
 from bench.jobs.visibility import metrics, pages
 from bench.jobs.visibility.matching import brands_matcher
 from bench.records import Json, QuestionSet
@@ -124,6 +126,21 @@ def _traced(case: Case) -> list[tuple[str, str]]:
     return list(dict.fromkeys(pairs))
 
 
+def _repeating_pages(case: Case) -> tuple[str, ...]:
+    """Give the traced pages that were read, and have the figures that make a claim wrong or stale."""
+    if not (traced := case.once(_traced)):
+        return ()
+    figures = {claim.about: _figures(claim.about) for claim in _stale_claims(case)}
+    figures |= {claim.about: _figures(claim.quote) - _figures(claim.about) for claim in case.once(wrong_claims)}
+    read = links.cited_pages(case)
+    holding = (page for about, page in traced if page in read and set() < figures[about] <= _figures(read[page].text))
+    return tuple(dict.fromkeys(holding))
+
+
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:[.,]\d+)*", visible_text(text)))
+
+
 WRONG_CLAIM = Metric(
     "wrong_claim",
     "Wrong claim",
@@ -145,6 +162,7 @@ FACTS = (
     # These two go together, item by item.
     Fact("traced_claims", lambda case: tuple(about for about, _ in case.once(_traced)), "claim", is_detail=True),
     Fact("traced_pages", lambda case: tuple(page for _, page in case.once(_traced)), "page", is_detail=True),
+    Fact("repeating_pages", _repeating_pages, "page", is_detail=True, task=links.TASK.name),
 )
 
 

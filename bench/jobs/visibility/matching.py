@@ -1,6 +1,7 @@
 """Where a brand and its rivals turn up in an answer."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from bench.text.brands import Brand, Brands
 from bench.text.claims import is_about_us
 from bench.text.common_words import GRAMMAR
 from bench.text.links import Domains, Link, cited_urls, has_unknown_citations, site_of, web_link
-from bench.text.other_brands import name_key
+from bench.text.other_brands import name_key, page_keys, site_keys
 from bench.text.site_kinds import kind_by_path, kind_of_host
 from bench.text.terms import Term, Terms
 from bench.text.visible import visible_text
@@ -101,6 +102,10 @@ class BrandMatcher:
             return (self._by_key[key],)
         return tuple(dict.fromkeys(mention.rival for mention in self.brands.mentions(name)))
 
+    def is_page_of_a_brand(self, page: str, unlisted: Set[str] = frozenset()) -> bool:
+        """Whether its address names one brand, which leaves no room for another. `unlisted` holds further keys."""
+        return any(key in self._by_key or key in unlisted for key in page_keys(page))
+
     def ignores(self, name: str) -> bool:
         return name_key(name) in self._ignored
 
@@ -122,7 +127,7 @@ class BrandMatcher:
         if own := next((kind for domains, kind in self._own_kinds if domains.covers(link)), None):
             return own
         # A site that has a brand's name is that brand's, even where its domains are not all listed.
-        owner = self._by_key.get(name_key(site_of(link.host).partition(".")[0]), "")
+        owner = next((self._by_key[key] for key in sorted(site_keys(site_of(link.host))) if key in self._by_key), "")
         return "rival" if owner else "ours" if owner is None and not self.ours.links else kind_of_host(link.host) or ""
 
     def look(self, answer: Answer) -> BrandMatches:

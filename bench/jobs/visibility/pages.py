@@ -81,6 +81,9 @@ def _is_opening(case: Case, page: Read) -> bool:
     """Whether a page names a rival and not the brand, and is no rival's own."""
     if not page.named or None in page.named or page.kind in (OURS, RIVAL):
         return False
+    unlisted = brands.roster(case).keys if case.context.asks(brands.TASK, or_later=True) else frozenset[str]()
+    if metrics.matcher(case).is_page_of_a_brand(page.page, unlisted):
+        return False
     # An answer that names a site's owner may be offering a rival that nobody has listed.
     owner = name_key(site_of(page.page.partition("/")[0]).partition(".")[0])
     is_offered = len(owner) >= SHORTEST_NAME and owner in name_key(visible_text(case.answer.answer))

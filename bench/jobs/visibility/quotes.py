@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from bench.jobs.visibility import stance
 from bench.jobs.visibility.metrics import MENTIONED, MENTIONED_REMARK, STALE, STALE_REMARK
 from bench.render.job import Scoring
 from bench.render.report import leaderboard
@@ -9,6 +10,7 @@ from bench.render.report.board import Board
 from bench.render.report.model import Block, Cell, Column, Note, Page, Panel, Table
 from bench.render.report.wording import counted
 from bench.render.rows import Row
+from bench.text.visible import visible_text
 
 PAGE = Page(30, "claims", "Claims")
 MOST_ANSWERS = 20
@@ -46,11 +48,17 @@ def _sentences(board: Board, rows: Sequence[Row], label: str) -> Iterator[Table]
         yield Table(f"{some}. The answer pages have the rest.", columns, list(lines.values()))
 
 
-def sample(board: Board, label: str, most: int) -> dict[str, Row]:
-    """Give a sentence each from answers that are spread over the engines and questions, and hold no false claim."""
+def sample(board: Board, most: int) -> dict[str, Row]:
+    """Give a quote each from answers that are spread over the engines and questions, and hold no false claim."""
     rows = [
         row for row in board.rows() if row.values[MENTIONED.name] == 1 and not row.facts.keys() & {"wrong", "stale"}
     ]
-    chosen = rows[:: max(1, len(rows) // most)]
-    remarks = ((row, remark) for row in chosen for remark in board.set.evidence(row).remarks if remark.label == label)
-    return {max(remark.items, key=len): row for row, remark in remarks if remark.items}
+    return {quote: row for row in rows[:: max(1, len(rows) // most)] if (quote := _telling_quote(board, row))}
+
+
+def _telling_quote(board: Board, row: Row) -> str:
+    """An answer's stance is shown beside its quote, so that must be the one that the judge gave for it."""
+    remarks = board.set.evidence(row).remarks
+    judged = [visible_text(each.reason[1:-1]) for each in remarks if each.label.startswith(stance.REMARK)]
+    mentions = [quote for each in remarks if each.label == MENTIONED_REMARK for quote in each.items]
+    return max(judged or mentions, key=len, default="")

@@ -84,7 +84,7 @@ def trends(board: Board, headline: Headline) -> list[Trend]:
     ranked, who = _ranked(board, headline), board.once(Timeline).everyone
     found = []
     for name in _foremost(board, list(ranked)):
-        line = history.trend(board, who, Headline(ranked[name], headline.slice), as_standing=True)
+        line = history.trend(board, who, Headline(ranked[name], headline.slice))
         # What a ring marks holds for every brand, so one line has them.
         found.append(Trend(name, line.points, line.changed if name == board.set.subject else ()))
     return found

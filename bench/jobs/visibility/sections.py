@@ -21,8 +21,8 @@ from bench.render.metric import Headline
 from bench.render.report import breakdown, history, leaderboard, markets, news, tiles, tradeoffs
 from bench.render.report.board import Board
 from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tile, Tiles
-from bench.render.report.timeline import Timeline
-from bench.render.report.wording import counted, in_prose, listed, when
+from bench.render.report.timeline import Move, Timeline, Who
+from bench.render.report.wording import counted, in_prose, listed, percent, when
 
 QUESTIONS = {"unbranded": "questions that do not name it", "branded": "questions that name it"}
 # Pages that were published before these panels had the brand's name link to them by these words.
@@ -117,13 +117,22 @@ def finding(board: Board, headline: Headline) -> Finding:
         return Finding(news.sentence(board, []), f"Before that, {when(last)}, {brand} was {rest}")
     who = board.once(Timeline).everyone
     move = news.main_move(board, who, headline)
-    change = [f"That {news.moved(board, who, move, headline, ('is down', 'is up'))}"] if move and move.verdict else []
-    said = news.sentence(board, change)
+    said = news.sentence(board, [_change(board, who, move, headline)] if move and move.verdict else [])
     if board.carried_over:
         said += f" The figure includes earlier answers of {listed(list(board.carried_over), 3)}."
     if unplaced := markets.without_country(board):
         said += f" {listed(unplaced, 3)} could not be told the country."
     return Finding(f"{brand} is {rest}", said.strip())
+
+
+def _change(board: Board, who: Who, move: Move, headline: Headline) -> str:
+    """A move of only some engines is not that of the figure before it, so it comes with its own figures."""
+    shift = move.shift
+    if not move.only or shift.before is None or shift.after is None:
+        return f"That {news.moved(board, who, move, headline, ('is down', 'is up'))}"
+    before, after = (percent(value, shift.questions) for value in (shift.before, shift.after))
+    moved = news.moved(board, who, move, headline, ("down", "up"))
+    return f"The engines that answered both times went from {before} to {after}, {moved}"
 
 
 def _split_notes(scoring: Scoring) -> Iterator[Note]:

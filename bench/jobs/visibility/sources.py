@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from bench.jobs import links
 from bench.jobs.visibility import pages, rivals
+from bench.jobs.visibility.matching import matcher_of
 from bench.jobs.visibility.metrics import CITED, MENTIONED, SLICES
 from bench.render.job import Scoring
 from bench.render.report import wording
@@ -72,7 +74,7 @@ QUERIES = Listing("What the engines searched for", "queries", "search", "Search"
 def at_a_glance(board: Board, scoring: Scoring) -> Iterator[Panel]:
     headline = scoring.headlines[0]
     name, part = headline.metric.name, headline.slice
-    among = Among([row for row in board.rows(None, part) if row.values[name] == 0], part, {"no": name})
+    among = Among([row for row in board.rows(None, part) if row.values[name] == 0], part, {"has": name, "no": name})
     caption = f"In the answers where {{brand}} is not {name}."
     for table in _listing(board, SITES._replace(caption=caption), among, MOST_AT_A_GLANCE):
         yield Panel(
@@ -114,16 +116,18 @@ def for_a_client(board: Board, scoring: Scoring, most: int) -> Iterator[tuple[st
 
 
 def may_list_us(board: Board) -> Callable[[str], bool]:
-    """Give the test of whether a page or a site is no rival's own, and is not known to name the brand already."""
+    """Give the test of whether a page or a site is no brand's own, and is not known to be dead or to name the brand."""
     rows, unlisted = board.rows(), set(map(name_key, rivals.unlisted_counts(board)))
     citing_rivals = (row for row in rows if pages.RIVAL in row.facts.get("kinds", ()))
     theirs = {site for row in citing_rivals for site, kind in _sites_and_kinds(row) if kind == pages.RIVAL}
     read = (row for row in rows if "read_pages" in row.facts)
     done = {page for row in read for page, names in pages.brands_on_pages(row) if board.set.subject in names}
+    done |= {page for row in rows if links.DEAD_PAGES.name in row.facts for page in row.facts[links.DEAD_PAGES.name]}
+    matcher = matcher_of(board.set.plan.set)
 
     def test(page: str) -> bool:
-        site = site_of(page.partition("/")[0])
-        return page not in done and theirs.isdisjoint({page, site}) and name_key(site.partition(".")[0]) not in unlisted
+        is_theirs = not theirs.isdisjoint({page, site_of(page.partition("/")[0])})
+        return not (page in done or is_theirs or matcher.is_page_of_a_brand(page, unlisted))
 
     return test
 

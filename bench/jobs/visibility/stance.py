@@ -20,6 +20,7 @@ from bench.tasks import (
 from bench.text.quotes import stands_in
 from bench.text.visible import visible_text
 
+REMARK = "stance: "  # The stance follows it.
 STANCES: dict[str, Tone] = {
     "recommended": "good",
     "positive": "good",
@@ -108,4 +109,4 @@ def remarks(case: Case) -> list[Remark]:
     if found is None:
         why = verdict.error.message if verdict.error else "The judge's quote is not in the answer."
         return [Remark("stance ungraded", "warning", why)]
-    return [Remark(f"stance: {_in_words(found)}", STANCES.get(found, "neutral"), f"“{verdict.details['quote']}”")]
+    return [Remark(REMARK + _in_words(found), STANCES.get(found, "neutral"), f"“{verdict.details['quote']}”")]

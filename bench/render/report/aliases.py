@@ -15,6 +15,7 @@ from bench.render.study import ScoredSet
 from bench.text.addresses import Span
 from bench.text.brands import Brand, Competitor, Mask
 from bench.text.links import Domains, Link, addresses_in, parse_link, site_of
+from bench.text.other_brands import name_key
 from bench.text.terms import Term, Terms
 
 NAMELESS = ("", RULES, NO_READER, "extract")
@@ -97,8 +98,10 @@ class Aliases:
         named = Counter(name for row in rows for fact in of_rivals for name in row.facts.get(fact, ()))
         unlisted = sorted(named, key=lambda name: (-named[name], name))[:MOST_MASKED]
         rivals |= dict.fromkeys(Competitor(name, (Term(name, match_case=True),)) for name in unlisted)
-        self._rivals = Lettered("Competitor", (rival.name for rival in rivals))
-        self._rival_masks = [(self._rival_mask(rival, languages), self._rivals(rival.name)) for rival in rivals]
+        commonest = {name_key(name): name for name in reversed(unlisted)}
+        self._spellings = {name: commonest[name_key(name)] for name in unlisted}  # Each set may have its own.
+        self._rivals = Lettered("Competitor")
+        self._rival_masks = [(self._rival_mask(rival, languages), self.rival(rival.name)) for rival in rivals]
         self._masks: list[tuple[Terms, Callable[[], str]]] = []
         self._brands, self._claims = Lettered("Brand"), Lettered("Claim")
         self._brand_masks = [self._brand_mask(each, languages) for each in brands if policy.brand and each.name]
@@ -113,7 +116,7 @@ class Aliases:
         return self._masked(text, [])
 
     def rival(self, name: str) -> str:
-        return self._rivals(name) if self._policy.rivals else self._rivals_in_words(name)
+        return self._rivals(self._spellings.get(name, name)) if self._policy.rivals else self._rivals_in_words(name)
 
     def subject(self, name: str) -> str:
         return self._brands(name) if self._policy.brand else self.text(name)

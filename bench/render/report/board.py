@@ -270,7 +270,7 @@ def estimate_cell(found: Estimate, metric: Metric) -> Cell:
         )
         return Cell(wording.DASH, reason, metric=metric.name)
     spread = wording.interval(found.low, found.high, metric.unit, found.questions)
-    if spread and metric.estimator is MEAN and found.questions < FEWEST_FOR_RANGE:
+    if (spread or metric.sparse) and metric.estimator is MEAN and found.questions < FEWEST_FOR_RANGE:
         spread = "too few for an interval"
     details = [
         spread,

@@ -71,8 +71,9 @@ def repeats(board: Board, metric: Metric) -> Iterator[Panel]:
             narrowings.append(found.narrowing())
         rows.append([Cell(provider), share, count_cell(len(repeated)), *cells])
     caption = (
-        f"The share of questions whose repeats did not agree on “{wording.in_prose(metric.label)}”. Likeness runs "
-        "from 0 to 1, where repeats always agree. Noise is how far these very questions could move if asked again."
+        f"The share of questions whose repeats did not agree on “{wording.in_prose(metric.label)}”. Likeness is "
+        "1 where repeats always agree, and near or below 0 where they agree only by chance. "
+        "Noise is how far these very questions could move if asked again."
     )
     columns = [PROVIDER, Column("Disagree"), Column("Questions"), Column("Likeness"), Column("Noise", "points")]
     blocks: list[Block] = [Table(caption, columns, rows)]

@@ -45,22 +45,17 @@ def chart(board: Board, headline: Headline, trends: Sequence[Trend], caption: st
     return HistoryChart(caption, headline.metric.label, headline.metric.unit, _periods(board), trends)
 
 
-def trend(board: Board, who: Who, headline: Headline, *, as_standing: bool = False) -> Trend:
-    """`as_standing` ends the line of all together at the overview's figure, which may hold earlier answers."""
+def trend(board: Board, who: Who, headline: Headline) -> Trend:
     timeline = board.once(Timeline)
     line = timeline.lines[who]
     points = estimate_points({each.period: timeline.estimate(who, each, headline) for each in line}, headline.metric)
-    if as_standing and who is None and points:
-        points[-1:] = estimate_points(
-            {points[-1].label: board.estimate(headline.metric, None, headline.slice)}, headline.metric
-        )
     return Trend(
         who or ALL, points, [each.period for each in line if each.lacks or timeline.changes_at(each, headline)]
     )
 
 
 def spark(board: Board, who: Who, headline: Headline) -> list[float | None]:
-    values = {point.label: point.value for point in trend(board, who, headline, as_standing=True).points}
+    values = {point.label: point.value for point in trend(board, who, headline).points}
     return [values.get(period) for period in _periods(board)] if len(values) > 1 else []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bench.records import UNLOCALISED
-from bench.render.metric import Headline
+from bench.render.metric import Headline, Metric
 from bench.render.report.board import Board
 from bench.render.report.model import (
     ALL,
@@ -22,6 +22,7 @@ from bench.render.report.model import (
 )
 from bench.render.report.wording import DASH, listed
 from bench.text.countries import country_name
+from bench.text.other_brands import name_key
 
 NO_COUNTRY = "no country"
 
@@ -105,9 +106,17 @@ def _score(board: Board, provider: str | None) -> Cell:
 
 def _brands(boards: Sequence[Board], lead: Headline) -> Iterator[Table]:
     """Give a row for the brand and for each rival, on all engines together, the highest first."""
+    spellings: dict[str, str] = {}
+
+    def shown(metric: Metric) -> str:
+        """Each market may spell an unlisted rival in its own way. Stand-ins are alike already."""
+        if not metric.is_unlisted or boards[0].set.withheld:
+            return metric.rival or boards[0].set.subject
+        return spellings.setdefault(name_key(metric.rival), metric.rival)
+
     cells = [
         {
-            metric.rival or boards[0].set.subject: board.cell(metric, None, lead.slice)
+            shown(metric): board.cell(metric, None, lead.slice)
             for metric in board.set.metrics
             if metric.name.partition(":")[0] == lead.metric.name
         }

@@ -17,11 +17,12 @@ from bench.text.site_kinds import is_platform, usual_kind
 from bench.text.visible import visible_text
 
 _MOST_CHARACTERS = 2_500_000  # About 1,300 answers of 300 words, which take under two seconds.
-# A question that asks for a name's alternatives has it as a brand, unlike one that only has a place or a trade in it.
+# A question that compares or judges a name has it as a brand, unlike one that only has a place or a trade in it.
 _RIVAL = re.compile(
     r"\b(?:(?i:alternatives? (?:to|for|à|a|zu)|vs\.?|versus|than|instead of|replace|switch(?:ing)? from)"
     r" (?:[A-Z][\w&.]* ?)+"
-    r"|(?:[A-Z][\w&.]* ){1,3}(?i:alternatives?|vs|versus|competitors|reviews?|pricing)\b)"
+    r"|(?:[A-Z][\w&.]* ){1,3}(?i:alternatives?|vs|versus|competitors|reviews?|pricing)\b"
+    r"|(?i:is|are) (?:[A-Z][\w&.]* ){1,3}(?i:any good|worth|legit|reliable|trustworthy|better|cheaper)\b)"
 )
 _WORD = re.compile(rf"{LETTER}+")
 _COINED = re.compile(rf"[a-z][A-Z][a-z]|^\d+[A-Z][a-z]{{2}}|[a-z]{DOMAIN_ENDING}$| (?:Inc|Ltd|LLC|GmbH|AG)$")
@@ -175,7 +176,8 @@ def _may_be_brand(candidate: _Candidate, asked: set[str], is_cited: bool) -> boo
     words = whole.split()
     if len(whole) < 2 or whole in _NAMED_IN_PASSING or is_platform(name):
         return False
-    if asked.issuperset(_WORD.findall(whole) or [whole]):
+    is_offered = is_cited and roles["head"] and not all(map(is_ordinary, words))
+    if asked.issuperset(_WORD.findall(whole) or [whole]) and not is_offered:
         return False
     if 2 * (roles["aside"] + roles["place"] + roles["noun"]) > roles.total() - roles["none"] / 2:
         return False

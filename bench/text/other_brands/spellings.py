@@ -20,6 +20,8 @@ _SUFFIX_WORDS = """
     technologies
 """
 _SUFFIXES = frozenset(_SUFFIX_WORDS.split())
+_AROUND_A_NAME = re.compile(r"^(?:get|try|use|join)?(\w{4,}?)(?:app|hq)?$")
+_COMPARISON = re.compile(r"alternative|competitor|compar|similar|\b(?:vs|versus|best|top)\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2**16)
@@ -28,6 +30,19 @@ def name_key(name: str) -> str:
     plain = " ".join(folded(_OPENING.sub("", name.strip().casefold())).casefold().split())
     bare = _ENDINGS.sub("", plain, count=1)
     return re.sub(r" (?:and|und|et|y|\+) |[\s!-*,-/:-@\[-`{-~・·]", "", bare) or plain or name
+
+
+def site_keys(site: str) -> set[str]:
+    """The keys of the brands that a site may be named after: getquillbooks.com may be that of Quillbooks."""
+    key = name_key(site.partition(".")[0])
+    return {key, *_AROUND_A_NAME.findall(key)}
+
+
+def page_keys(page: str) -> set[str]:
+    """The keys of the brands whose own page this may be, on their site or as a profile on another."""
+    host, *folders = page.partition("?")[0].split("/")
+    named = [] if _COMPARISON.search(page) else [name_key(folder.lstrip("@")) for folder in folders]
+    return {*named, *(key for label in host.split(".")[:-1] for key in site_keys(label))}
 
 
 def merged(counts: Mapping[str, int]) -> dict[str, str]:
