@@ -355,6 +355,10 @@ class Settling:
     def next_look(self) -> int:
         return next(look for look in self.looks if look > self.looked)
 
+    def asked_of(self, provider: str) -> int:
+        """The questions of the last look that it was in."""
+        return self.left[provider].questions if provider in self.left else self.looked
+
     def is_done_with(self, provider: str) -> bool:
         return provider in self.left or (provider in self.providers and bool(self.ended and self.looked))
 

@@ -90,7 +90,10 @@ class Answers:
     def named_by(self, cells: Cells) -> list[Answer]:
         found = self._of_provider(cells) if "provider" in cells else self._sampled.get(cells["id"].lower())
         if not found:
-            raise UserError(f"No answer has the id '{excerpt(cells['id'])}'. Give the run that was sampled.")
+            raise UserError(
+                f"No answer has the id '{excerpt(cells['id'])}'. Give the run that was sampled. Only accuracy can be "
+                "corrected: a sample of another task goes to `render --labels`."
+            )
         if gradable := [answer for answer in found if not self._why_ungradable(answer)]:
             return gradable
         raise UserError(f"{self._why_ungradable(found[0])}, so there is no verdict to correct. Remove this line.")

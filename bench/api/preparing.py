@@ -24,7 +24,7 @@ from bench.render.report.aliases import Aliases, Policy
 from bench.render.report.model import Block, Note
 from bench.run.catalog import Catalog
 from bench.run.choices import DRY_RUN, Choices, intended_run
-from bench.run.judging import Judging, judged, listed_tasks
+from bench.run.judging import Judging, judged, lacking_answers, listed_tasks
 from bench.run.lineup import variants_of
 from bench.run.plan import Plan, make_plan
 from bench.run.providers.preset import Workspace
@@ -131,6 +131,9 @@ def prepare_grading(options: GradeOptions, registry: Registry, catalog: Catalog,
     stored = replace(stored, sets=_with_rubrics(stored.sets, options))
     catalog = replace(catalog, tasks=tasks_for(registry.jobs, stored.sets))
     judging = _judging(options, catalog, stored.sets, stored.purpose)
+    lacking = lacking_answers(catalog.tasks, stored.reader, {each.kind for each in stored.providers.values()})
+    for name in [name for name in lacking if judging.asks_for(catalog.tasks[name])][:1]:
+        warn(lacking[name])
     plans, prompts = judged(stored.sets, judging, catalog.tasks, stored.prompts)
     wanted = replace(stored, sets=plans, prompts=prompts)
     session = Session(wanted, {}, catalog, _call_settings(options), Store(config.cache_dir()), folder)

@@ -5,23 +5,22 @@ killed comes to the same decision.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean, median
 
 from bench.api.options import Stopping
 from bench.errors import UserError
-from bench.files.questions import in_seeded_order
 from bench.files.runs.folder import RunFolder
 from bench.files.runs.stored import StoredRun
 from bench.records import Exit, Key, Run, SetPlan, Settling
-from bench.render.job import Job, scorings_for
-from bench.render.metric import Context, Headline, Metric
+from bench.render.job import Job, lead_of, scorings_for
+from bench.render.metric import Context
 from bench.render.operations import COST, LATENCY_P50
 from bench.render.report import settled
 from bench.render.report.board import ENOUGH
 from bench.render.rows import Missing, Row, column
+from bench.render.settling import places_of, scores_of
 from bench.render.stats.looks import looks_at
 from bench.render.stats.stopping import after_look
 from bench.render.study import ScoredSet, study
@@ -43,10 +42,7 @@ class Rounds:
         for plan in run.sets:
             _refuse_fewer(earlier.plan_of(plan.set.name) if earlier else None, plan)
         self._states = {plan.set.name: _at_the_start(session, plan, jobs, options) for plan in run.sets}
-        self._places = {
-            plan.set.name: {each.text: at for at, each in enumerate(in_seeded_order(plan.set.questions, run.seed))}
-            for plan in run.sets
-        }
+        self._places = {plan.set.name: places_of(plan, run.seed) for plan in run.sets}
         self.problems: list[str] = []
 
     def replay(self, plan: Plan) -> bool:
@@ -63,8 +59,8 @@ class Rounds:
     def may_ask(self, key: Key) -> bool:
         """Whether this answer can still be needed, or was."""
         state = self._states[key.set]
-        asked = state.left[key.provider].questions if key.provider in state.left else state.looked
-        return self._places[key.set][key.question] < asked or (key.provider in state.running and not state.ended)
+        was_asked = self._places[key.set][key.question] < state.asked_of(key.provider)
+        return was_asked or (key.provider in state.running and not state.ended)
 
     def each(self, say: Callable[[str], None], tally: Tally) -> Iterator[Callable[[Key], bool]]:
         """Yield what each round asks for. The caller carries it out before it takes the next."""
@@ -123,7 +119,7 @@ class Rounds:
         for provider in state.providers:
             asked = state.left[provider].questions if provider in state.left else state.next_look
             rows[provider] = [row for row in scored.standings[provider].rows if places[row.key.question] < asked]
-            scores[provider] = _scores(rows[provider], scored.lead, places, asked)
+            scores[provider] = scores_of(rows[provider], scored.lead, places, asked)
         for provider in state.running:
             values = [row.values[scored.lead.metric.name] for row in rows[provider]]
             if (ungraded := values.count(Missing.UNGRADED)) > (1 - ENOUGH) * len(values):
@@ -153,8 +149,7 @@ def _at_the_start(session: Session, plan: SetPlan, jobs: Sequence[Job], options:
         raise UserError("--until-settled is for a measurement, and not for a dry run or a noise check. Drop it.")
     if len(plan.providers) < 2:
         raise UserError(f"--until-settled chooses among providers, and {name} has one. Name more with --providers.")
-    scorings = scorings_for(jobs, Context(session.run, plan, session.tasks))
-    lead = next((each.job.lead(each.headlines) for each in scorings if each.headlines), None)
+    lead = lead_of(scorings_for(jobs, Context(session.run, plan, session.tasks)))
     if lead is None:
         raise UserError(f"--until-settled needs a score, and {name} has none. Add references, or --task relevance.")
     for provider in plan.providers if options.prefer == "cost" else ():
@@ -172,22 +167,6 @@ def _at_the_start(session: Session, plan: SetPlan, jobs: Sequence[Job], options:
         metric=lead.metric.name,
         judges=settled.judges_of(plan),
     )
-
-
-def _scores(rows: Sequence[Row], headline: Headline, places: Mapping[str, int], asked: int) -> list[float | None]:
-    by_place = defaultdict(list)
-    for row in rows:
-        if headline.slice in row.slices and (score := _score(row, headline.metric)) is not None:
-            by_place[places[row.key.question]].append(score)
-    return [fmean(by_place[at]) if at in by_place else None for at in range(asked)]
-
-
-def _score(row: Row, metric: Metric) -> float | None:
-    """A failed call has the worst score, and so has a reply that cannot be checked. Neither may help a provider."""
-    value = row.values[metric.name]
-    if isinstance(value, Missing):
-        return 0.0 if value in (Missing.ERROR, Missing.UNKNOWN) else None
-    return value / metric.limits[1] if metric.higher_is_better else 1 - value / metric.limits[1]
 
 
 def _price(rows: Sequence[Row], prefer: str) -> float:

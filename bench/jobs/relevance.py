@@ -17,7 +17,6 @@ from bench.render.report.model import OVERVIEW, Panel
 from bench.render.rows import Missing, Value
 from bench.run.transport.faults import BadReply
 from bench.tasks import PARTS, SCOPE, TEXT, Judge, JudgeInput, Judgement, JudgeReply, JudgeTask, list_of, strict_object
-from bench.text.links import web_link
 
 PLACES, SHOWN_CHARS = 5, 800
 RELEVANT, PERFECT = 2, 3
@@ -31,14 +30,9 @@ def _shown(source: Source) -> str:
 
 
 def _places(answer: Answer) -> list[str]:
-    """Give the text in each of the first places, or nothing where a result repeats an earlier page or text."""
-    texts, pages = list[str](), set[str]()
-    for source in answer.sources[:PLACES]:
-        link, text = web_link(source.url), _shown(source)
-        page = link.page if link else source.url
-        texts.append("" if text in texts or (page and page in pages) else text)
-        pages.add(page)
-    return texts
+    """Give the text in each of the first places, or nothing where it repeats an earlier one."""
+    texts = list(map(_shown, answer.sources[:PLACES]))
+    return ["" if text in texts[:at] else text for at, text in enumerate(texts)]
 
 
 def _can_be_judged(item: JudgeInput) -> bool:
@@ -133,7 +127,7 @@ RELEVANCE = Metric(
     "relevance_at_5",
     "Relevance at 5",
     "A judge grades each of the first five results from 0 to 3. Each grade is divided by log2(rank + 1), and their sum "
-    "by that of five results graded 3. An empty place or a repeated result scores 0.",
+    "by that of five results graded 3. An empty place or a repeated text scores 0.",
     "rate",
     MEAN,
     _relevance,
@@ -144,7 +138,7 @@ RELEVANCE = Metric(
 RELEVANT_SHARE = Metric(
     "relevant_share",
     "Relevant results",
-    "Of the results in the first five places, the share graded 2 or 3. A repeated result is not relevant again.",
+    "Of the results in the first five places, the share graded 2 or 3. A repeated text is not relevant again.",
     "rate",
     MEAN,
     _relevant_share,

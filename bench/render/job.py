@@ -102,6 +102,10 @@ def tasks_for(jobs: Sequence[Job], plans: Iterable[SetPlan]) -> dict[str, JudgeT
     return usual | {name: task for name, task in own.items() if name not in usual}
 
 
+def lead_of(scorings: Sequence[Scoring]) -> Headline | None:
+    return next((scoring.job.lead(scoring.headlines) for scoring in scorings if scoring.headlines), None)
+
+
 def scorings_for(jobs: Sequence[Job], context: Context) -> list[Scoring]:
     for name in context.plan.current_gradings.keys() - context.tasks.keys():
         warn(f"The task '{name}' of this run is unknown, so its verdicts are left out. Give its --plugin.")

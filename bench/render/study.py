@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from bench.errors import unknown
 from bench.files.runs.stored import StoredRun
 from bench.records import Answer, Provider, Question, QuestionSet, SetPlan, Verdict, digest
-from bench.render.job import Job, Scoring, Survey, scorings_for, tasks_for
+from bench.render.job import Job, Scoring, Survey, lead_of, scorings_for, tasks_for
 from bench.render.metric import Case, Context, FindSpans, Headline, Metric, Period, Remark
 from bench.render.periods import TRIALS, Measurement, Part, history_of, measurements, period_order
 from bench.render.rows import Row
 from bench.render.scoring import Folder, Scorer, Spend
+from bench.render.settling import as_scored_now
 from bench.text.links import web_link
 from bench.text.site_kinds import usual_kind
 
@@ -60,7 +61,7 @@ class ScoredSet:
     @property
     def lead(self) -> Headline | None:
         """The headline that the overview opens with."""
-        return next((scoring.job.lead(scoring.headlines) for scoring in self.scorings if scoring.headlines), None)
+        return lead_of(self.scorings)
 
     @property
     def is_pooled(self) -> bool:
@@ -263,9 +264,10 @@ def _scored(name: str, scorer: Scorer, folders: Sequence[Folder], order: Sequenc
     parts = defaultdict(list)
     for folder in folders:
         for own in (own for own in folder.run.sets if own.set.identity == latest.plan.set.identity):
-            for provider in own.providers:
-                rows = list(folder.rows.pop((own.set.name, provider), {}).values())
-                parts[provider].append(Part(replace(latest, run=folder.run, plan=own), rows))
+            by_provider = {name: list(folder.rows.pop((own.set.name, name), {}).values()) for name in own.providers}
+            plan = as_scored_now(own, folder.run.seed, by_provider, lead_of(scorer.scorings))
+            for provider, rows in by_provider.items():
+                parts[provider].append(Part(replace(latest, run=folder.run, plan=plan), rows))
     headlines = [headline for scoring in scorer.scorings for headline in scoring.headlines]
     periods, measured = measurements(parts, order, headlines)
 

@@ -21,7 +21,7 @@ from bench.records import (
     timestamp,
 )
 from bench.run.catalog import Catalog
-from bench.run.judging import Judging, is_listed, judged
+from bench.run.judging import Judging, is_listed, judged, lacking_answers
 from bench.run.lineup import Defaults, choose_providers, with_models
 from bench.run.llm import default_model
 from bench.run.localising import with_what_is_sent
@@ -95,13 +95,10 @@ def intended_run(
         ENGINE: any("instruction" in preset.takes for preset in chosen.values()),
     }
     prompts = {name: bundled_prompt(name) for name, is_needed in needed.items() if is_needed} | run.prompts
-    tasks = dict(catalog.tasks)
-    if reader == NO_READER and all(preset.kind == "search" for preset in chosen.values()):
-        tasks = {name: task for name, task in tasks.items() if task.unit != "answer" or not task.needs_text}
-        for name in (
-            name for name, task in catalog.tasks.items() if choices.judging.asks_for(task) and name not in tasks
-        ):
-            raise UserError(f"With --reader none there is no answer to judge. Drop it, or drop the task {name}.")
+    lacking = lacking_answers(catalog.tasks, reader, {preset.kind for preset in chosen.values()})
+    for name in (name for name in lacking if choices.judging.asks_for(catalog.tasks[name])):
+        raise UserError(lacking[name])
+    tasks = {name: task for name, task in catalog.tasks.items() if name not in lacking}
     plans, prompts = judged(plans, choices.judging, tasks, prompts)
     plans = tuple(with_what_is_sent(plan, chosen, prompts) for plan in plans)
     run = replace(

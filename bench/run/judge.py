@@ -12,7 +12,8 @@ from bench.run.llm.chat import Model
 from bench.run.pages.keeping import KeptPages
 from bench.run.parts import GradedParts
 from bench.run.prompts import fill_prompt, placeholder_mistake
-from bench.run.transport.exchange import WRONG_SHAPE, Calls
+from bench.run.transport.calls import CachedCalls
+from bench.run.transport.exchange import WRONG_SHAPE
 from bench.run.transport.faults import BadReply, Fault, Kind
 from bench.tasks import JudgeInput, Judgement, JudgeReply, JudgeTask
 from bench.text.links import page_of
@@ -26,7 +27,7 @@ class CallingJudge:
     prompt: str
     options: Mapping[str, Any]
     model: Model | None  # None for a local judge.
-    calls: Calls
+    calls: CachedCalls
     kept: KeptPages
     own_prompt: str = ""  # That of a user's task. It is never sent with a placeholder unfilled.
     outcomes: dict[str, str] = field(default_factory=dict)  # Of the pages that it was asked for.
@@ -48,7 +49,7 @@ class CallingJudge:
     def parts(
         self, scope: str, names: Collection[str], grade: Callable[[list[str]], dict[str, Json]]
     ) -> dict[str, Json]:
-        return self.graded.get(scope, names, grade)
+        return self.graded.get(scope, names, grade, self.calls)
 
     def page(self, url: str) -> FetchedPage:
         return self.pages([url])[0]

@@ -9,8 +9,8 @@ from typing import Any, Self
 from bench.errors import UserError, unknown
 from bench.files.prompts import bundled_prompt
 from bench.files.text import read_text
+from bench.records import NO_READER, RULES, Answer, Grading, SetPlan, Source, digest
 from bench.records import OWN_TEMPLATE as OWN_TEMPLATE
-from bench.records import RULES, Answer, Grading, SetPlan, Source, digest
 from bench.run.llm import default_model, keyed_model
 from bench.run.prompts import placeholder_mistake
 from bench.tasks import JudgeInput, JudgeTask
@@ -65,6 +65,18 @@ def judged(
     texts |= {_named(task.name, task.prompt): task.prompt for task in tasks.values() if task.prompt}
     added = {name: texts.get(name) or bundled_prompt(name) for name in sorted(needed - stored.keys())}
     return plans, {**stored, **added}
+
+
+def lacking_answers(tasks: Mapping[str, JudgeTask], reader: str, kinds: set[str]) -> dict[str, str]:
+    """Give the tasks that have no answer to judge, each with what to tell a user who asks for it."""
+    if reader != NO_READER or kinds != {"search"}:
+        return {}
+    return {
+        name: f"The task {name} has no answer to judge: the run has --reader none, as it does by default when "
+        "relevance is its only score. Drop the task, or run with --reader VENDOR:MODEL into a new --out folder."
+        for name, task in tasks.items()
+        if task.unit == "answer" and task.needs_text
+    }
 
 
 def listed_tasks(plan: SetPlan) -> list[str]:

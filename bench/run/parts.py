@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable
 
 from bench.records import Json, Verdict
+from bench.run.transport.calls import CachedCalls
 from bench.tasks import PARTS, SCOPE
 
 
@@ -20,10 +21,19 @@ class GradedParts:
             if SCOPE in details and PARTS in details:
                 self._grades[details[SCOPE]] = details[PARTS] | self._grades.get(details[SCOPE], {})
 
-    def get(self, scope: str, names: Collection[str], grade: Callable[[list[str]], dict[str, Json]]) -> dict[str, Json]:
-        """Have the new parts graded. One thread at a time works in a scope, so no part is graded twice."""
+    def get(
+        self, scope: str, names: Collection[str], grade: Callable[[list[str]], dict[str, Json]], calls: CachedCalls
+    ) -> dict[str, Json]:
+        """Have the new parts graded. One thread at a time works in a scope, so no part is graded twice.
+
+        The grades are cached by scope as well as by call, since another run may pack the same parts otherwise.
+        """
         with self._locks.setdefault(scope, threading.Lock()):
             known = self._grades.setdefault(scope, {})
+            if set(names) - known.keys():
+                known.update((calls.noted(scope) or {}) | known)
             if new := sorted(set(names) - known.keys()):
                 known.update(grade(new))
+                if calls.paid:
+                    calls.note(scope, known)
             return {name: known[name] for name in names}

@@ -6,7 +6,7 @@ from bench.records import Answer
 from bench.text.sentences import sentence_ends
 from bench.text.visible import linked_urls, visible_text
 
-_MARKER = re.compile(r"\[\^?(?:[a-z_]{1,12}: ?)?(\d{1,3}(?:[,;] ?\d{1,3})*+)\](?!\()")
+_MARKER = re.compile(r"\[\^?(?:[a-z_]{1,12}: ?)?(\d{1,3}(?:[,;–-] ?\d{1,3})*+)\](?!\()")
 # In [[2]](address) the address says what is cited. Its number need not be that of a source.
 _NUMBERED_LINK = re.compile(r"\[\[\d{1,3}\]\](?=\()")
 # Citations often stand after the full stop of the sentence that they belong to.
@@ -82,6 +82,7 @@ def _positions(quote: str, parts: list[str]) -> list[int]:
 
 
 def _cited_in(passage: str, answer: Answer) -> list[str]:
-    numbers = (int(number) for marker in _MARKER.findall(passage) for number in re.findall(r"\d+", marker))
+    ranges = (each for marker in _MARKER.findall(passage) for each in re.findall(r"(\d+)(?:[–-] ?(\d+))?", marker))
+    numbers = (number for first, last in ranges for number in range(int(first), int(last or first) + 1))
     numbered = [answer.sources[number - 1].url for number in numbers if 0 < number <= len(answer.sources)]
     return list(dict.fromkeys([*numbered, *linked_urls(passage)]))

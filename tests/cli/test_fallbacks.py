@@ -78,6 +78,7 @@ def test_a_pair_is_recommended_only_if_it_beats_every_single_provider(user):
     [
         ("I could not find it.", True),
         ("Unknown.", True),
+        ("The results do not hold the answer.", True),
         ("I’m sorry. I don’t know who built it.", True),
         ("Based on the search results, I cannot determine the year.", True),
         ("The search results discuss the town's history, but I could not find its code.", True),

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from bench.files.questions import load_questions
 from bench.jobs.accuracy.drafting.drafter import Kept
-from bench.jobs.accuracy.drafting.filters import Candidate, Dropped, flaw
+from bench.jobs.accuracy.drafting.filters import Candidate, Dropped, flaw, is_quoted
 from bench.jobs.accuracy.drafting.table import as_csv
 from bench.run.listings import parse_listing
 from tests.support import web, world
@@ -195,3 +195,16 @@ def test_records_have_their_own_dates_and_a_writer_may_give_a_bare_list(user):
     user.write("docs/a.md", facts(0))
     user.write("docs/b.docx", "")
     assert "1 of the kind .docx" in user("init accuracy other --from docs --count 1 --keep-known").err
+
+
+@pytest.mark.parametrize(
+    ("quote", "document", "stands"),
+    [
+        ("stored at 20 degrees", "It is stored at -20 degrees.", False),
+        ("stored at -20 degrees", "It is stored at 20 degrees.", False),
+        ("Stored at -20 degrees", "It is stored at −20 degrees.", True),
+        ("from 10 - 20 degrees", "It runs from 10–20 degrees.", True),
+    ],
+)
+def test_a_quote_keeps_its_signs(quote, document, stands):
+    assert is_quoted(quote, document) == stands

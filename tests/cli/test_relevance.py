@@ -76,6 +76,22 @@ def test_a_partial_reply_is_ungraded_and_references_keep_their_accuracy(user):
     assert not re.search(b"Freshness|source_age_days", b"".join(user.files("site").values()))
 
 
+def test_another_folder_pays_for_no_text_again_and_passages_of_one_page_all_count(user):
+    user.write("q.csv", "question\nfull?\n")
+    passages = [{"url": "https://s.example/manual", "content": f"Part {n} is worth 3"} for n in range(7)]
+    user.vendor("tavily", lambda seen: {"results": passages[2 * (seen.body["search_depth"] == "advanced") :][:5]})
+    judge = user.vendor("openai", grader)
+    user(f"{RUN} tavily_basic")
+    user(f"{RUN} tavily_basic,tavily_advanced")
+    assert [len(results_in(seen)) for seen in judge.seen] == [5, 2]
+    user("run q.csv --task relevance --out alone --providers tavily_advanced --offline")
+    assert user.summary("alone").value("relevance_at_5", "tavily_advanced") == pytest.approx(1)
+    assert "no answer to judge" in user("grade alone --rubric short=Brief.").err
+    user("cache clear --judges")
+    user("run q.csv --task relevance --out later --providers tavily_advanced")
+    assert [len(results_in(seen)) for seen in judge.seen] == [5, 2, 5]
+
+
 def test_dates_are_read_as_vendors_write_them():
     forms = ["2025-03-02T08:15:00Z", "Mar 2, 2025", "March 2, 2025", "Sun, 02 Mar 2025 08:15:00 GMT", "3 days ago"]
     assert {iso_date(form, "2025-03-05T10:00:00Z") for form in forms} == {"2025-03-02"}

@@ -127,6 +127,16 @@ def test_the_choice_is_not_replaced_by_a_narrower_one_and_lapses_with_its_judge(
     assert settled(user)["choice"] == "good"
 
 
+def test_the_choice_lapses_and_the_order_follows_when_new_references_favour_one_who_left(user):
+    user.towns(60)
+    user(Rivals(user, {"good": 0.95, "poor": 0.1}).run, *SETTLE)
+    user.write("new.csv", "question,answer\n" + "".join(f"{world.question(n)},Quillon\n" for n in range(60)))
+    assert settled(user, "r --anonymise-providers")["choice"] and not settled(user, "r --questions new.csv")["choice"]
+    text = user("report r --questions new.csv").out
+    assert "Not settled on these scores" in text and "shown to be within" not in text
+    assert "poor leads" in text and "Highest score: poor" in text
+
+
 def test_a_judge_that_fails_decides_nothing(user):
     user.towns(200)
     rivals = Rivals(user, FIELD)

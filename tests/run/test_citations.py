@@ -80,6 +80,8 @@ def test_a_judges_failure_is_ungraded(user):
         ("Cats purr. Dogs bark [2].", ""),
         ("Cats purr. Dogs bark. [2]", "b"),
         ("Cats [2] purr.", "b"),
+        ("Cats purr [1-2]. Dogs bark [2].", "ab"),
+        ("Cats purr [1–2].", "ab"),
         ("Cats purr.[[1]](https://b.example) Dogs bark [1].", "b"),
     ],
 )
@@ -124,3 +126,36 @@ def test_the_plan_counts_every_call_and_max_cost_loses_none(user):
     assert len(model.seen) == 1
     user(RUN)
     assert len(model.seen) == 2 and user.summary().value("claims_supported") == 1
+
+
+@pytest.mark.heavy
+def test_a_claim_is_unknown_if_its_page_was_cut_before_any_support(user):
+    def finds_nothing(seen):
+        none = {"checks": [{"claim": 1, "quote": "", "support": "none"}]}
+        return judge(seen) if "<answer>" in world.prompt_of(seen) else world.completion(json.dumps(none))
+
+    web = user.serve(site({"/long": html("Horses are another matter. " * 10_000 + "Zebras eat grass.")}))
+    user.vendor("tavily", {"answer": "Zebras eat grass [1].", "results": [{"url": f"{web.url}/long", "content": "T"}]})
+    user.vendor("openai", finds_nothing)
+    user.write("q.yaml", "questions: [What do zebras do]\n")
+    user(RUN)
+    assert [user.summary().value(name) for name in ("claims_supported", "claims_checked")] == [None, 0]
+
+
+@pytest.mark.heavy
+def test_citing_what_cannot_be_read_does_not_win_a_run_that_stops_early(user):
+    web = user.serve(site({"/ok": html("Zebras eat grass. Zebras drink water."), "/blocked": html("", 403)}))
+    answers = {
+        "honest": "Zebras eat grass [1]. Zebras drink water [1]. Zebras fly south [1].",
+        "hidden": "Zebras eat grass [1]. Zebras dig holes [2]. Zebras fly south [2].",
+    }
+    results = [{"url": f"{web.url}/{path}", "content": "Text."} for path in ("ok", "blocked")]
+    user.vendor(
+        "tavily", lambda seen: {"answer": answers[list(answers)[seen.body["max_results"] - 1]], "results": results}
+    )
+    variants = {name: {"like": "tavily", "settings": {"max_results": at + 1}} for at, name in enumerate(answers)}
+    user.write("askbench.yaml", json.dumps({"providers": variants}))
+    user.vendor("openai", judge)
+    user.write("q.yaml", json.dumps({"questions": [world.question(n) for n in range(20)]}))
+    user(RUN.replace("tavily", "honest,hidden"), "--until-settled")
+    assert user.summary()["settled"][0]["choice"] == "honest"

@@ -332,3 +332,10 @@ def test_a_server_at_an_address_gets_its_key_and_its_refusals_are_understood(use
             server.kill()
     user(f"{RUN}2 --fresh --retries 0", code=1)
     assert {each["kind"] for each in errors(user, "r2").values()} == {"unreachable"}
+
+
+@pytest.mark.heavy
+def test_a_question_that_always_kills_the_server_fails_alone(user):
+    configure(user, towns=4, more={"trouble": "poison"})
+    user(f"{RUN} --retries 1")
+    assert [row["question"] for row in user.answers("r") if row.get("error")] == ["What is the code of town 1?"]

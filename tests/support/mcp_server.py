@@ -58,6 +58,10 @@ async def search(request: dict, together: int = 0, trouble: str = "") -> list[di
     if trouble == "die" and "town 1?" in query and first_time("died"):
         print("out of memory", file=sys.stderr, flush=True)
         os._exit(3)
+    if trouble == "poison":
+        await anyio.sleep(0.1 if "town 1?" in query else 0.5)
+        if "town 1?" in query:
+            os._exit(3)
     if trouble == "hang" and "town 1?" in query:
         note("hang")
         time.sleep(120)

@@ -222,7 +222,7 @@ def panels(board: Board, scoring: Scoring) -> Iterator[Panel]:
     pairs = board.once(_that_fall_back)
     never = sorted({pair.first for pair in board.once(_pairs)} - {pair.first for pair in pairs})
     said = (
-        f"{wording.listed(never)} never failed, found nothing or declined, so a fallback would add nothing there."
+        f"{wording.listed(never)} always answered in the end, retries included, so a fallback would add nothing there."
         if never
         else ""
     )

@@ -51,6 +51,8 @@ def _claims(case: Case) -> list[Claim]:
             return Citation(name, DEAD if page.status == "dead" else UNREADABLE, page.reason)
         if check is None:
             return Citation(name, OVER_LIMIT, f"only {MOST_CLAIMS} claims and {MOST_PAGES} pages are checked")
+        if page.truncated and check["support"] != "full":
+            return Citation(name, UNREADABLE, "it is too long, and the part that was read does not say so")
         if check["support"] == "none":
             return Citation(name, UNSUPPORTED, "the page does not say so")
         if why := why_no_evidence(check["quote"], claim, spelled(page.text)):

@@ -133,11 +133,12 @@ class Board(Memo):
             if (ahead := leader(pair, metric)) and pair.a in ranks and pair.b in ranks:
                 ranks[pair.b if ahead == pair.a else pair.a] += 1
         sign = -1 if metric.higher_is_better else 1
-        left = self.left_early(metric)
+        state = self.settled_plan and self.settled_plan.settling
+        # One that left early may score higher than the leader only because its few questions were easy.
+        behind = [name for name in self.left_early(metric) if ranks.get(name) != 1 or (state and state.choice)]
 
         def place(name: str) -> tuple[float, ...]:
-            # One that left early may score higher than the leader only because its few questions were easy.
-            return name not in ranks, values[name] is None, name in left, sign * (values[name] or 0)
+            return name not in ranks, values[name] is None, name in behind, sign * (values[name] or 0)
 
         return {name: ranks.get(name) for name in sorted(values, key=place)}
 

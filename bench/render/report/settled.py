@@ -53,6 +53,9 @@ def blocks(board: Board) -> Iterator[Block]:
     if judge := _earlier_judge(board, state):
         outcome = f"Not settled under this judge: the run stopped on the verdicts of {judge}."
         yield Finding(outcome, f"{spent}. To settle it again, give its command with the new --judge.")
+    elif state.ended == "settled" and not state.choice:
+        outcome = "Not settled on these scores: they have changed since the run stopped."
+        yield Finding(outcome, f"{spent}. To settle it again, give its command with the new settings.")
     else:
         yield Finding(_outcome(board, state), " ".join([f"{spent}.", *_doubts(board, state)]))
         if state.ended and state.choice and (rivals := [name for name in state.running if name != state.choice]):
@@ -101,6 +104,9 @@ def _doubts(board: Board, state: Settling) -> Iterator[str]:
             f"The choice holds even with {found.errors:,} of its {found.answers:,} calls counted as wrong, because "
             "they failed. The table leaves those out, and so gives it no rank."
         )
+    lead = board.set.lead
+    if state.ended and state.choice and lead and lead.checked and board.is_too_little_checked(state.choice, lead):
+        yield "The choice holds even with the worst score for all that could not be checked, though it has no rank."
 
 
 def _margin(state: Settling) -> str:

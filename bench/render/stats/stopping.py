@@ -40,6 +40,14 @@ def after_look(state: Settling, scores: Scores, prices: Mapping[str, float] | No
     )
 
 
+def choice_holds(state: Settling, scores: Scores) -> bool:
+    """Whether the choice is still shown to be within the margin, and all who left are still behind their rivals."""
+    choice, behind = state.choice or "", {name: left.behind for name, left in state.left.items() if left.behind}
+    if any(_least_lead(state, scores, choice, other) <= -state.margin for other in state.running if other != choice):
+        return False
+    return all(sum(_differences(scores[ahead], scores[name])) > 0 for name, ahead in behind.items())
+
+
 def _clearly_behind(state: Settling, scores: Scores, best_first: Sequence[str]) -> dict[str, str]:
     """Give those who leave, each with a rival that is ahead of it. The test is that of the report's own table."""
     pairs = list(combinations([*best_first, *state.left], 2))

@@ -17,7 +17,9 @@ TEXT_NAMES = ("text", "content", "snippet", "description", "excerpts", "highligh
 
 RATE_LIMITED = re.compile(r"\brate.?limit|too many requests|(error|status|code|http)\W{1,3}429\b", re.IGNORECASE)
 # Tavily's server writes only its heading when it finds nothing, and Exa's a sentence.
-NOTHING_FOUND = re.compile(r"Detailed Results:|no (\w+ )?(results|matches)( (were )?found\b.*|\.?)", re.IGNORECASE)
+NOTHING_FOUND = re.compile(
+    r"Detailed Results:|no (\w+ )?(results|matches|documents)( (were )?found\b.*|\.?)", re.IGNORECASE
+)
 FAILURE = re.compile(
     r"(an? )?([\w-]+ ){0,2}(error|failed)( (occurred|while|during|to|\w+ing)\b.*?| \(\w+\))?:|<!doctype html|<html",
     re.IGNORECASE,

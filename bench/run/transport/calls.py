@@ -189,6 +189,16 @@ class CachedCalls:
         finally:
             self._must_replay = self._earlier_only = False
 
+    def note(self, name: str, value: Json) -> None:
+        """Cache what was learnt from paid replies. It is kept and cleared like them."""
+        now = self._now()
+        entry = CachedReply(self._caller.role, "", now, now, None, 0.0, {}, 200, json.dumps(value), EDITION)
+        self._store.put(self._key([self._account.url(), name]), entry)
+
+    def noted(self, name: str) -> Json:
+        entry = self._replayable(self._key([self._account.url(), name]))
+        return entry and json.loads(entry.text)
+
     def locate(self, link: str, redirector: str) -> str | None:
         if not is_under(link, redirector) and not is_under(link, self._account.url(redirector)):
             return None

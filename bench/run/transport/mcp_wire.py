@@ -11,7 +11,7 @@ import threading
 import time
 from collections import deque
 from concurrent.futures import CancelledError
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack, ExitStack, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from mcp.types import INTERNAL_ERROR, PARSE_ERROR, Implementation
 from bench import __version__
 from bench.errors import unknown
 from bench.files.config import environment
+from bench.records import digest
 from bench.run.transport.accounts import Account
 from bench.run.transport.exchange import Raw, Request
 from bench.run.transport.faults import BadReply, FatalFault, Fault, Kind, NotSent
@@ -53,20 +54,36 @@ for _name in ("mcp", "client"):  # Without a handler, the package's tracebacks w
 
 
 class McpWire:
-    """Starts a server for the first call, shares it among all calls, and replaces it when it dies or hangs."""
+    """Starts a server for the first call, shares it among all calls, and replaces it when it dies or hangs.
+
+    Any of the calls in flight may have killed it. These suspects are tried again one at a time, on a server of their
+    own, so that only the guilty one fails again.
+    """
 
     def __init__(self, account: Account, stop: threading.Event) -> None:
         self._account, self._stop = account, stop
         self._certificates = ssl_context() if account.base_url else None
         self._resources = ExitStack()
         self._portal: BlockingPortal | None = None
-        self._server: _Server | None = None
+        self._servers: dict[bool, _Server] = {}  # By whether it is for suspects.
+        self._suspects: set[str] = set()
+        self._suspects_turn = threading.Lock()
         self._is_closed = False
         self._lock = threading.Lock()
 
     def exchange(self, request: Request, timeout: float) -> tuple[Raw, float]:
         assert isinstance(request, ToolCall)
-        server = self._borrow(request, timeout)
+        call = digest(request.body)
+        is_suspect = call in self._suspects
+        with self._suspects_turn if is_suspect else nullcontext():
+            try:
+                return self._send(self._borrow(request, timeout, is_suspect), request, timeout)
+            except Fault as fault:
+                if fault.kind is Kind.CONNECTION:
+                    self._suspects.add(call)
+                raise
+
+    def _send(self, server: "_Server", request: ToolCall, timeout: float) -> tuple[Raw, float]:
         try:
             while not (self._stop.is_set() or server.has_started.wait(0.05)):
                 pass
@@ -90,17 +107,18 @@ class McpWire:
             if self._portal:
                 self._portal.call(self._portal.stop, True)
 
-    def _borrow(self, request: ToolCall, timeout: float) -> "_Server":
+    def _borrow(self, request: ToolCall, timeout: float, is_suspect: bool) -> "_Server":
         with self._lock:
             self._require_running()
             self._portal = self._portal or self._resources.enter_context(start_blocking_portal())
-            if self._server:
-                self._server.end_if_spent()
-            if self._server is None or self._server.is_retired:
+            if server := self._servers.get(is_suspect):
+                server.end_if_spent()
+            if server is None or server.is_retired:
                 seconds = max(timeout, LEAST_START_SECONDS)
-                self._server = _Server(self._portal, self._account, self._certificates, request, seconds)
-            self._server.users += 1
-            return self._server
+                server = _Server(self._portal, self._account, self._certificates, request, seconds)
+            self._servers[is_suspect] = server
+            server.users += 1
+            return server
 
     def _require_running(self) -> None:
         if self._is_closed or self._stop.is_set():  # A Fault, so that the call is recorded as not billed.

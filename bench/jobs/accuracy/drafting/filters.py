@@ -13,6 +13,7 @@ from bench.text.words import WORD, terms
 
 SHORT_ANSWER_WORDS = 8
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+SIGNED = re.compile(rf"((?<![\w%)])-)?({NUMBER.pattern})")  # The dash in 10-20 is no sign.
 TOKEN = re.compile(rf"{NUMBER.pattern}(?![a-z])|(?:{WORD.pattern})(?:\+\+|#)?")  # 1.5 is not 5, nor C++ C.
 ASKING_WORDS = frozenset({"who", "when", "where", "why", "how"})
 
@@ -87,10 +88,13 @@ def flaw(candidate: Candidate, document: str, others: Iterable[Candidate]) -> Dr
 
 
 def is_quoted(quote: str, document: str) -> bool:
-    """Spaces, case and marks may differ, but not within a number."""
+    """Spaces, case and marks may differ, but not within a number, nor in its sign."""
     if quote in document:
         return True
     quote, document = folded(quote), folded(document)
+    theirs = set(SIGNED.findall(document))
+    if any(("" if sign else "-", number) in theirs for sign, number in set(SIGNED.findall(quote)) - theirs):
+        return False
     has_numbers = set(NUMBER.findall(quote)) <= set(NUMBER.findall(document))
     return _has_phrase(document, quote) or (has_numbers and stands_in(quote, document))
 

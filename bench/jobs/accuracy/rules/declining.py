@@ -16,7 +16,7 @@ DECLINES = re.compile(
       | we\ (?:could{NOT}|were\ unable\ to)\ (?:find|determine)
       | (?:the|these|those|my)\ (?:(?:provided|given|available|retrieved|supplied|search)\ ){{0,2}}{SOURCES}
         \ (?:(?:provided|given|available)\ )?(?:do|does|did){NOT}\ (?:\w+ly\ )?
-            (?:say|mention|contain|state|specify|provide|include|give|answer|show|indicate|identify|name|list)
+            (?:say|mention|contain|hold|state|specify|provide|include|give|answer|show|indicate|identify|name|list)
       | none\ of\ the\ (?:(?:provided|search)\ ){{0,2}}{SOURCES}
       | not\ (?:found|mentioned|stated|specified|given|available|provided)\ in\ the
         \ (?:(?:provided|given|search)\ ){{0,2}}{SOURCES}
