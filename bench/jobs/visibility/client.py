@@ -84,9 +84,7 @@ def _panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Itera
     for title, table in sources.for_a_client(board, scoring, MOST_SITES):
         yield Panel(title, [table], ENGINES)
     for panel in by_market:
-        yield replace(
-            panel, blocks=[_cut(each) if isinstance(each, Table) else each for each in panel.blocks], page=MARKETS
-        )
+        yield replace(panel, blocks=list(map(_of_markets, panel.blocks)), page=MARKETS)
     if wrong := list(_wrong(board)):
         yield Panel("What the engines get wrong", [Items(wrong[:MOST_CLAIMS])], WORDS)
     if said := _said(board, scoring):
@@ -175,6 +173,12 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
         "Nobody can promise that an action will change an answer.",
     ]
     yield Note(" ".join(filter(None, limits)))
+
+
+def _of_markets(block: Block) -> Block:
+    if isinstance(block, Note):  # It names engines.
+        return replace(block, text=_plain(block.text))
+    return _cut(block) if isinstance(block, Table) else block
 
 
 def _cut(table: Table) -> Table:

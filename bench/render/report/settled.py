@@ -55,7 +55,8 @@ def blocks(board: Board) -> Iterator[Block]:
         yield Finding(outcome, f"{spent}. To settle it again, give its command with the new --judge.")
     elif state.ended == "settled" and not state.choice:
         outcome = "Not settled on these scores: they have changed since the run stopped."
-        yield Finding(outcome, f"{spent}. To settle it again, give its command with the new settings.")
+        advice = "Give its command again with any new references, or without --until-settled to ask everything."
+        yield Finding(outcome, f"{spent}. {advice}")
     else:
         yield Finding(_outcome(board, state), " ".join([f"{spent}.", *_doubts(board, state)]))
         if state.ended and state.choice and (rivals := [name for name in state.running if name != state.choice]):
