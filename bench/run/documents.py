@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from bench.text.links import page_of
 from bench.text.sampling import spread
 
 MOST_SITEMAPS = 50
+DAY = 24 * 3600
 TRIES_PER_PAGE, FEWEST_TRIES = 3, 50
 WHAT_TO_GIVE = "Give --from a folder, a text, Markdown, HTML, PDF or JSONL file, a site, a sitemap or a feed."
 HOST = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)(?:[/?].*)?")
@@ -117,8 +119,14 @@ def _add(entry: Entry, download: Download, fetcher: Fetcher, found: Gathered) ->
         found.left_out[f"unreadable ({(page or download).reason})"] += 1
     elif any(page.text == each.text for each in found.documents):
         found.left_out["with the text of another"] += 1
-    elif found.since is None or found.admits(entry.date or _own_date(download)):
+    elif found.since is None or found.admits(_first_published(entry.date, _own_date(download))):
         found.documents.append(Document(page.final_url, page.title, page.text))
+
+
+def _first_published(listed: float | None, own: float | None) -> float | None:
+    """Many sitemaps date every page by the last build, and some by a day to come. A page gives only its day."""
+    listed, own = (None if date is None or date > time.time() + DAY else date for date in (listed, own))
+    return own if listed is None or (own is not None and own + DAY < listed) else listed
 
 
 def _own_date(download: Download) -> float | None:

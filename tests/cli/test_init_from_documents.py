@@ -164,10 +164,14 @@ def test_sites_sitemaps_and_feeds(user):
     now, pages = datetime.now(UTC), {f"/{n}": web.html(f"<h1>Towns</h1><p>{facts(n)}</p>") for n in (1, 2, 3)}
     dated = f'<html><head><meta property="article:published_time" content="{now:%Y-%m-%d}"></head><body>{facts(4)}'
     pages |= {"/4": web.html(dated), "/": web.html("<p>Our towns: <a href=/2>two</a> and <a href=/3>three</a>.</p>")}
+    pages["/5"] = web.html(dated.replace(f"{now:%Y-%m-%d}", "2019-05-06").replace(facts(4), facts(5)))
+    pages["/6"] = web.html(f"<h1>Towns</h1><p>{facts(6)}</p>")
     site = user.serve(web.site(pages))
     item = f"<item><link>/2</link><pubDate>{format_datetime(now)}</pubDate></item>"
     urls = f"<url><loc>/1</loc><lastmod>{now.isoformat()}</lastmod></url>"
     urls += "<url><loc>/2</loc><lastmod>2001-01-01</lastmod></url>"
+    urls += f"<url><loc>/5</loc><lastmod>{now.isoformat()}</lastmod></url>"
+    urls += "<url><loc>/6</loc><lastmod>2999-01-01</lastmod></url>"
     listings = {
         "/map.gz": gzip.compress(f"<urlset>{urls}<url><loc>/3</loc></url><url><loc>/4</loc></url></urlset>".encode()),
         "/index.xml": b"<sitemapindex><sitemap><loc>/map.gz</loc></sitemap></sitemapindex>",
@@ -177,9 +181,9 @@ def test_sites_sitemaps_and_feeds(user):
     pages |= {path: Response(body) for path, body in listings.items()}
     cases = {"/index.xml --since 7d": "14", "/rss --since 7d": "2", "/atom": "3", "/": "23"}
     for at, (source, expected) in enumerate(cases.items()):
-        done = user(f"init accuracy {at} --count 2 --keep-known --from {site.url}{source}")
+        done = user(f"init accuracy {at} --count 4 --keep-known --from {site.url}{source}")
         assert sorted(row["urls"] for row in rows(user, f"{at}/questions.csv")) == [f"{site.url}/{n}" for n in expected]
-        assert at or "1 older than --since; 1 with no date" in done.err
+        assert at or "2 older than --since; 2 with no date" in done.err
 
 
 def test_records_have_their_own_dates_and_a_writer_may_give_a_bare_list(user):
