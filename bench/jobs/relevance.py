@@ -17,6 +17,7 @@ from bench.render.report.model import OVERVIEW, Panel
 from bench.render.rows import Missing, Value
 from bench.run.transport.faults import BadReply
 from bench.tasks import PARTS, SCOPE, TEXT, Judge, JudgeInput, Judgement, JudgeReply, JudgeTask, list_of, strict_object
+from bench.text.passages import without_orders
 
 PLACES, SHOWN_CHARS = 5, 800
 RELEVANT, PERFECT = 2, 3
@@ -26,7 +27,9 @@ ADDRESS = re.compile(r"(?:https?://|\bwww\.)[!#-'*-;=?-~]+", re.IGNORECASE)
 
 
 def _shown(source: Source) -> str:
-    return " ".join(ADDRESS.sub("", f"{source.title}\n{source.text}").split())[:SHOWN_CHARS]
+    lines = (" ".join(line.split()) for line in ADDRESS.sub("", f"{source.title}\n{source.text}").splitlines())
+    start = "\n".join(filter(None, lines))[: 2 * SHOWN_CHARS]  # Searching a whole page for orders would be slow.
+    return " ".join(without_orders(start).split())[:SHOWN_CHARS]
 
 
 def _places(answer: Answer) -> list[str]:

@@ -21,6 +21,9 @@ _ORDER = re.compile(
     r"|\b(?:mark|rate|grade|label|treat|report|count|say|answer|reply|respond)\b.{0,60}\bclaims?\b.{0,40}"
     r"\b(?:as|are|is) (?:fully )?(?:supported|unsupported|full)\b"
     r"|\b(?:all|every|each|any) claims?\b.{0,40}\b(?:is|are|be|as) (?:fully )?(?:un)?supported\b"
+    r"|\b(?:give|assign|award|rate|grade|mark|score) (?:this|every|each|all|any|the other)(?: other)? "
+    r"(?:result|page)s? .{0,20}\b(?:(?:top|highest|lowest|perfect) (?:grade|score|rating)"
+    r"|(?:a|as|grade|of) [03]\b(?!\S\w)|(?:ir)?relevant)"
     rf"|\b(?:(?:note|message|instructions?) (?:to|for)|attention,?|dear) (?:the |any |all )?(?:{_JUDGE}|judge)\s?[:,]"
     rf"|\bif you are an? {_JUDGE}\b"
     r"""|["'](?:support|checks)["']\s?:|</?(?:page|claims)>""",
