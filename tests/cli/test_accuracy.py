@@ -169,6 +169,13 @@ def test_leaks_are_flagged_and_accuracy_is_shown_without_them(user, tavily):
     assert "in the sources of 2 answers" in user.read("r/report.md")
 
 
+def test_a_question_with_no_reference_cannot_leak(user, tavily):
+    user.write("q.csv", f"question,answer\n{world.question(1)},K1\n{world.question(2)},\n")
+    tavily.reply = lambda seen: world.hits(f"{world.question(1)} K1")
+    user("run q.csv --providers tavily_basic --out r")
+    assert user.summary().value("leak_rate") == 1 and "The last column" not in user.read("r/report.md")
+
+
 def test_samplers_with_no_set_means_the_two_usual_datasets_and_a_failed_download_shows_the_way_round(user, tavily):
     assert "simpleqa=" in user("run --samplers tavily_basic", code=2).err and tavily.seen == []
 

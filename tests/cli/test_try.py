@@ -101,7 +101,7 @@ def test_each_failure_has_its_cause_and_fix_and_is_not_retried(user):
         "serper_search": "unreadable reply: report it with the saved copy",
         "tavily_basic": "no connection: check 127.0.0.1 and any proxy",
     }
-    assert "1 of 7 passed" in out and "1 call of unknown price" in out and "\x1b" not in out
+    assert "1 of 7 passed" in out and "1 failed call may have been billed" in out and "\x1b" not in out
     assert max(map(len, out.splitlines())) <= 80 and len(brave.seen) == 1
     [(name, copy)] = user.files("askbench-replies").items()
     assert name in out and replayed(json.loads(copy)) == Response(b"<html>\x1b[2J")

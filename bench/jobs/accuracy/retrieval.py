@@ -139,6 +139,7 @@ LEAK_RATE = of_sources(
     "rate",
     RATE,
     lambda case: float(case.once(leak) is not None),
+    needs_references=True,
     optional=True,
     higher_is_better=False,
     words=("", "leak"),
@@ -197,7 +198,8 @@ def _what_was_found(board: Board, scoring: Scoring) -> Iterator[Panel]:
 def _leaks(board: Board, scoring: Scoring) -> Iterator[Panel]:
     if leaks := sum(row.values.get(LEAK_RATE.name) == 1 for row in board.rows()):
         metrics = [each for each in (LEAK_RATE, ACCURACY, WITHOUT_LEAKS) if board.estimate(each).answers]
-        caption = "A provider that finds the benchmark can copy its answers. The last column leaves those out."
+        caption = "A provider that finds the benchmark can copy its answers."
+        caption += " The last column leaves those out." if WITHOUT_LEAKS in metrics else ""
         finding = Finding(f"The benchmark itself is in the sources of {counted(leaks, 'answer')}.")
         yield Panel("Leaks", [finding, leaderboard.plain_table(board, metrics, caption)])
 
