@@ -19,6 +19,7 @@ from bench.render.metric import Context
 from bench.render.operations import COST, LATENCY_P50
 from bench.render.report import settled
 from bench.render.report.board import ENOUGH
+from bench.render.report.wording import in_prose
 from bench.render.rows import Missing, Row, column
 from bench.render.settling import places_of, scores_of
 from bench.render.stats.looks import looks_at
@@ -67,18 +68,20 @@ class Rounds:
         while not self.problems and (names := [name for name, state in self._states.items() if not state.ended]):
             yield self._in_next_round
             stopped = tally.stopped_providers
-            if tally.is_held_up:
-                if tally.is_out_of_money:
-                    self._states |= {name: replace(self._states[name], ended="money") for name in names}
-                return
             scored = self._scored()
             for name in names:
+                if tally.is_held_up and not (name in scored and self._has_whole_round(name, scored[name])):
+                    continue
                 before = self._states[name]
                 self.problems += self._look(name, scored[name], stopped)
                 for provider, left in self._states[name].left.items():
                     if provider not in before.left:
                         where = f"{name}: " if len(self._states) > 1 else ""
                         say(f"{where}{provider} {settled.leaving(left)}{left.behind and f', behind {left.behind}'}.")
+            if tally.is_held_up:
+                going = (name for name in names if tally.is_out_of_money and not self._states[name].ended)
+                self._states |= {name: replace(self._states[name], ended="money") for name in going}
+                return
             self.save()
 
     def recorded_in(self, run: Run) -> Run:
@@ -102,6 +105,14 @@ class Rounds:
         state = self._states[key.set]
         place = self._places[key.set][key.question]
         return not state.ended and key.provider in state.running and state.looked <= place < state.next_look
+
+    def _has_whole_round(self, name: str, scored: ScoredSet) -> bool:
+        """Whether its next round is asked and graded, as it can be though another set's was held up."""
+        state = self._states[name]
+        planned = (state.next_look - state.looked) * len(state.running) * scored.plan.repeats
+        rows = [row for each in scored.standings.values() for row in each.rows if self._in_next_round(row.key)]
+        scores = (row.values[each.metric.name] for row in rows for each in scored.headlines)
+        return Missing.UNGRADED not in scores and len(rows) == planned
 
     def _scored(self) -> dict[str, ScoredSet]:
         run, folder = self._session.run, self._folder
@@ -157,7 +168,10 @@ def _at_the_start(session: Session, plan: SetPlan, jobs: Sequence[Job], options:
             raise UserError(f"--prefer cost needs the price of {provider}. Give it a `price` in askbench.yaml.")
     scale = 100 if lead.metric.unit == "rate" else lead.metric.limits[1]
     if options.margin is not None and options.margin >= scale:
-        raise UserError(f"--margin is in points, and {name} is scored out of {scale:g}. Give a smaller one.")
+        raise UserError(
+            f"--margin is in points of the main score of {name}, which is now {in_prose(lead.label)}, "
+            f"out of {scale:g}. Give a smaller one."
+        )
     return Settling(
         providers=tuple(sorted(plan.providers)),
         looks=looks_at(len(plan.set.questions)),

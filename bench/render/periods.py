@@ -36,6 +36,7 @@ class Measurement:
     usable: int
     unasked: int
     moving_alias: bool  # Whether it asked for a model by a name that the vendor points at new ones.
+    in_rounds: int = 0  # The answers in the newest of its folders that was run with --until-settled.
 
     @property
     def mostly_failed(self) -> bool:
@@ -109,6 +110,8 @@ def _was_redone(part: Part, other: Part) -> bool:
 
 def _is_sample(part: Part, other: Part) -> bool:
     own, others = (set(_planned(each)) for each in (part, other))
+    if part.context.plan.settling:  # Stopping early does not make it a sample.
+        own = {question.text for question in part.context.plan.set.questions}
     return bool(part.rows) and _is_narrower(own, part.context.plan.whole, others) and _covers(other, part)
 
 
@@ -167,6 +170,7 @@ def _pooled(provider: str, period: str, parts: Sequence[Part], headlines: Sequen
         usable,
         unasked=(planned - asked).total(),
         moving_alias="latest" in str(run.providers[provider].settings.get("model")),
+        in_rounds=next((len(part.rows) for part in reversed(parts) if part.context.plan.settling), 0),
     )
 
 

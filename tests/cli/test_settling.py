@@ -8,7 +8,7 @@ import pytest
 from bench.files import bundled
 from bench.render.stats.estimates import rate
 from tests.support import world
-from tests.support.rivals import Rivals, is_right
+from tests.support.rivals import Rivals, is_right, settle_a_brand
 from tests.support.server import eventually, example
 
 pytestmark = pytest.mark.heavy
@@ -152,6 +152,41 @@ def test_a_brands_headline_can_be_settled(user):
     Rivals(user, {"silent": 0.5})
     user("run brand.yaml --providers openai,silent --repeats 1 --until-settled --out r")
     assert settled(user).items() >= {"choice": "openai", "calls": 100, "calls_saved": 140}.items()
+
+
+def test_the_engines_that_stay_do_not_raise_a_brands_figure(user):
+    settle_a_brand(user)
+    user("report r --client --out client.html")
+    summary = user.summary()
+    assert summary.one("mentioned", "one", slice="unbranded")["answers"] == 120
+    together = summary.one("mentioned", None, slice="unbranded")
+    assert (together["answers"], together["value"]) == (150, pytest.approx(2 / 3, abs=1e-4))
+    assert "only the questions that each was asked" in user.read("r/report.md")
+    assert "use the 50 that every engine got" in user.read("client.html")
+
+
+def test_a_set_whose_round_is_whole_is_decided_though_the_money_ran_out_in_another(user):
+    user.towns(60)
+    user.write("more.csv", "question,answer\n" + "".join(f"{world.question(n)},K{n}\n" for n in range(100, 160)))
+    rivals = Rivals(user, {"good": 0.95, "poor": 0.1})
+    user(rivals.run, "--until-settled", "--out", "first")  # Its replies are now free.
+    user(rivals.run.replace("towns.csv", "towns.csv more.csv"), *SETTLE, "--max-cost", 0.02, code=1)
+    ends = {each["set"]: (each["choice"], each["ended"]) for each in user.summary()["settled"]}
+    assert ends == {"towns": ("good", "settled"), "more": (None, "money")}
+
+
+def test_other_folders_of_the_period_change_neither_the_calls_nor_the_status(user):
+    user.towns(120)
+    rivals = Rivals(user, {"good": 0.95, "poor": 0.1})
+    user(rivals.run, *SETTLE)
+    alone = settled(user)
+    user(rivals.run, "--fresh", "--out", "full")
+    assert settled(user, "r full") == alone and alone["calls"] == 100
+    text = " ".join(user("report r full").out.split())
+    assert "made 100 of 240 calls" in text and "another command bought" in text and "(narrow)" not in text
+    user(rivals.run, "--until-settled", "--out", "replayed")
+    result = user("compare full replayed --max-drop 5", code=1)
+    assert "stopped early and replays" in " ".join((result.out + result.err).split())
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tests.support.rivals import settle_a_brand
+
 pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("browser")]
 
 NUMBERS = """links => links.filter(a => !a.closest("th") && /\\d/.test(a.text))
@@ -43,14 +45,24 @@ def questions(page):
 
 @pytest.mark.parametrize("job", ["accuracy", "quality", "visibility"])
 def test_every_number_opens_just_the_answers_that_it_rests_on(visit, publisher, job):
+    follow_every_number(visit, publisher.home / "repo", f"set-{job}*.html", job)
+
+
+def test_a_brands_numbers_open_their_own_answers_after_stopping_early(visit, publisher):
+    settle_a_brand(publisher)
+    publisher("render r --out settled")
+    follow_every_number(visit, publisher.home / "settled", "*.html", "brand")
+
+
+def follow_every_number(visit, site, pages, job):
     wanted = {}
-    for path in ["index.html", *(each.name for each in (publisher.home / "repo").glob(f"set-{job}*.html"))]:
-        for address, text, basis in visit(f"repo/{path}").locator("a.figure").evaluate_all(NUMBERS):
+    for path in {"index.html", *(each.name for each in site.glob(pages))}:
+        for address, text, basis in visit(f"{site.name}/{path}").locator("a.figure").evaluate_all(NUMBERS):
             if address.startswith(f"answers/{job}-1.html#"):
                 # A count rests on that many answers. Any other number says how many in its title.
                 wanted.setdefault(address.partition("#")[2], set()).add(first_number(basis or text))
-    found = visit(f"repo/answers/{job}-1.html").evaluate(FOLLOW, list(wanted))
-    assert len(wanted) > 40
+    found = visit(f"{site.name}/answers/{job}-1.html").evaluate(FOLLOW, list(wanted))
+    assert len(wanted) > 25
     for (state, counts), (said, cards) in zip(wanted.items(), found, strict=True):
         assert counts == {first_number(said)} == {cards} and re.search(r"Selected: \w", said), state
 

@@ -42,3 +42,11 @@ class Rivals:
     @property
     def asked(self):
         return Counter(seen.path[1:] for seen in self.server.seen)
+
+
+def settle_a_brand(user):
+    """Into the folder r. Two engines always name the brand, and get all 120 questions. One never does, and gets 50."""
+    questions = "".join(f"  - {world.question(number)}\n" for number in range(120))
+    user.write("brand.yaml", f"brand_terms: [Quillon]\nquestions:\n{questions}")
+    Rivals(user, {"one": 0, "other": 0, "silent": 1})
+    user("run brand.yaml --providers one,other,silent --repeats 1 --until-settled --out r")

@@ -157,8 +157,11 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
     text = f"We put {counted(asked, 'question')} {listed(askings, len(askings))}"
     text += f" as if from {markets.label(board)}" if board.set.market else ""
     text += f", and got {counted(sum(not row.failed for row in rows), 'answer')}."
+    if board.asked_of:
+        text += " Some engines got only the first questions."
     if plain:
-        text += f" The figures for mentions and citations use the {plain:,} that do not name {brand}."
+        which = "that every engine got and that" if board.asked_of else "that"
+        text += f" The figures for mentions and citations use the {plain:,} {which} do not name {brand}."
     if failed := sum(row.failed for row in rows):
         text += f" {counted(failed, 'attempt')} gave no answer, and count for nothing."
     yield Note(text)

@@ -1,6 +1,6 @@
 """One set's numbers. Each is worked out once, so that no two pages can disagree."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,11 +46,13 @@ class Board(Memo):
         self.providers = list(self.standings)
         self.looks = looks_of(*self.standings.values())
         self._rows: defaultdict[tuple[str | None, str], list[Row]] = defaultdict(list)
+        self.asked_of, uneven = _evenly_asked(scored)
         for provider, standing in self.standings.items():
             for row in standing.rows:
                 for part in row.slices:
                     self._rows[provider, part].append(row)
-                    self._rows[None, part].append(row)
+                    if part == "all" or row.key.question not in uneven:
+                        self._rows[None, part].append(row)
         self.slices = sorted({part for _, part in self._rows} | {"all"})
         self.groups = [part.removeprefix("group:") for part in self.slices if part.startswith("group:")]
         self.numbers = {question.text: number for number, question in enumerate(scored.plan.set.questions, 1)}
@@ -68,7 +70,7 @@ class Board(Memo):
         return self._periods[key]
 
     def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
-        """No provider means all together."""
+        """No provider means all together: in a slice, on the questions that `asked_of` providers were asked."""
         first, *others = part.split(BOTH)
         rows = self._rows.get((provider, first), [])
         for other in others:
@@ -230,6 +232,7 @@ class Board(Memo):
             "group": [each.removeprefix("group:") for each in slices if each.startswith("group:")],
             "brand": [each for each in slices if not each.startswith("group:")],
             "question": str(self.numbers[question]) if question else (),
+            "asked_of": str(self.asked_of) if self.asked_of and slices and not provider and not question else (),
         }
         return _answers_address(self.slug, {**state, **filters}) if self.slug else ""
 
@@ -258,6 +261,21 @@ def _answers_address(slug: str, state: Mapping[str, Sequence[str]]) -> str:
     lists = {name: [values] if isinstance(values, str) else values for name, values in state.items()}
     query = urlencode([(name, filter_value(value)) for name, values in lists.items() for value in values])
     return f"answers/{slug}-1.html" + (f"#{query}" if query else "")
+
+
+def _evenly_asked(scored: ScoredSet) -> tuple[int, set[str]]:
+    """Give the providers that a pooled figure's questions need, and the questions with fewer; or 0 and none.
+
+    --until-settled goes on with the highest scorers alone, so its later questions would raise a pooled figure.
+    """
+    plans = (context.plan for each in scored.standings.values() for context in each.contexts)
+    left = [each for plan in plans if plan.settling for each in plan.settling.left.items()]
+    if not (scored.is_pooled and any(how.behind for _, how in left)):
+        return 0, set()
+    fewest = len(scored.standings.keys() - {name for name, how in left if not how.behind})
+    asked = Counter(text for each in scored.standings.values() for text in {row.key.question for row in each.rows})
+    uneven = {text for text, count in asked.items() if count < fewest}
+    return fewest if uneven else 0, uneven
 
 
 def _measured(scored: ScoredSet) -> frozenset[tuple[str, str]]:

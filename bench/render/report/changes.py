@@ -210,10 +210,12 @@ def _change(before: Board, after: Board, providers: tuple[str, str], headline: H
     if not is_shared:
         is_redefined = _metric(before, metric.name) and _metric(after, metric.name)
         shortfall = f"the two runs {'define this score differently' if is_redefined else 'do not both have this score'}"
-    elif len(fresh[1]) < len(rows[1]):
-        shortfall = "its answers are replays of the same calls (use --fresh)"
+    elif after.settled_plan and len(fresh[1]) < len(rows[1]):
+        shortfall = "the second run stopped early and replays the first (use --fresh, and drop --until-settled)"
     elif after.settled_plan:
         shortfall = "the second run stopped early (carry it on without --until-settled)"
+    elif len(fresh[1]) < len(rows[1]):
+        shortfall = "its answers are replays of the same calls (use --fresh)"
     elif any(why is Missing.UNKNOWN for _, why in missing):
         shortfall = "the value is unknown for the rest"
     elif was.keys() & now.keys() and not back.questions:

@@ -286,8 +286,8 @@ class Redactor:
 
     def _measurement(self, old: Measurement) -> Measurement:
         rows, contexts = list(map(self._row, old.rows)), list(map(self._context, old.contexts))
-        counts = old.planned, old.usable, old.unasked
-        return Measurement(self._periods[old.period], old.status, rows, contexts, *counts, old.moving_alias)
+        public = old.planned, old.usable, old.unasked, old.moving_alias, old.in_rounds
+        return Measurement(self._periods[old.period], old.status, rows, contexts, *public)
 
     def _row(self, row: Row) -> Row:
         key = Key(self._name, self._questions[row.key.question].text, self._providers[row.key.provider], row.key.repeat)

@@ -55,7 +55,8 @@ def blocks(board: Board) -> Iterator[Block]:
         yield Finding(outcome, f"{spent}. To settle it again, give its command with the new --judge.")
     elif state.ended == "settled" and not state.choice:
         outcome = "Not settled on these scores: they have changed since the run stopped."
-        advice = "Give its command again with any new references, or without --until-settled to ask everything."
+        again = "" if board.set.options.get("corrected") else " with any new references, or"
+        advice = f"Give its command again{again} without --until-settled to ask everything."
         yield Finding(outcome, f"{spent}. {advice}")
     else:
         yield Finding(_outcome(board, state), " ".join([f"{spent}.", *_doubts(board, state)]))
@@ -84,7 +85,7 @@ def _most_calls(plan: SetPlan, state: Settling) -> int:
 def _bought(board: Board, plan: SetPlan, state: Settling) -> Bought:
     """What is still to be asked, as after an outage or when the money ran out, is no saving."""
     standings = board.in_period(board.period).standings
-    calls = {name: len(standings[name].rows) for name in state.providers if name in standings}
+    calls = {name: standings[name].in_rounds for name in state.providers if name in standings}
     is_over = state.ended in ("settled", "questions")
     done = (name for name in calls if (state.left[name].behind if name in state.left else is_over))
     return Bought(sum(calls.values()), sum(max(0, _most_calls(plan, state) - calls[name]) for name in done))
@@ -93,7 +94,8 @@ def _bought(board: Board, plan: SetPlan, state: Settling) -> Bought:
 def _has_other_answers(board: Board, state: Settling) -> bool:
     used = dict.fromkeys(state.running if state.ended == "settled" else (), state.looked)
     used |= {name: left.questions for name, left in state.left.items() if left.behind}
-    return any(len({row.key.question for row in board.rows(name)}) > count for name, count in used.items())
+    has_more = any(len({row.key.question for row in board.rows(name)}) > count for name, count in used.items())
+    return has_more or any(len(each.rows) > each.in_rounds for each in board.standings.values())
 
 
 def _doubts(board: Board, state: Settling) -> Iterator[str]:
