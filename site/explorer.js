@@ -38,6 +38,7 @@ function matches(state) {
   const fewestProviders = state.has("paired") ? state.getAll("provider").length : 1;
   return questions
     .filter((question) => !state.has("question") || question.number === Number(state.get("question")))
+    .filter((question) => providersIn(question.answers) >= Number(state.get("asked_of")))
     .filter((question) => words.every((word) => question.searched.includes(word)))
     .map((question) => ({ question, answers: question.answers.filter((answer) => tests.every((test) => test(answer))) }))
     .filter(({ answers }) => answers.length && providersIn(answers) >= fewestProviders);
@@ -51,12 +52,13 @@ function inWords(state) {
     return phrase.replace("{}", () => values.join(name === "provider" ? " or " : " and "));
   });
   if (state.has("paired")) phrases.push("on questions where both have one");
+  if (state.has("asked_of")) phrases.push(`on questions that ${counted(Number(state.get("asked_of")), "provider")} were asked`);
   if (state.has("question")) phrases.push("one question");
   if (state.has("q")) phrases.push(`matching “${state.get("q")}”`);
   return phrases;
 }
 
-// The address
+// The address. The number of the page is `p`, because `page` is the filter of a cited page.
 
 function stateNow() {
   return new URLSearchParams([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
@@ -64,7 +66,7 @@ function stateNow() {
 
 function changed(state, changes) {
   const next = new URLSearchParams(state);
-  for (const [name, value] of Object.entries({ page: "", at: "", ...changes })) {
+  for (const [name, value] of Object.entries({ p: "", at: "", ...changes })) {
     if (value) next.set(name, value);
     else next.delete(name);
   }
@@ -111,7 +113,7 @@ function outline(question, answers) {
 
 function pager(state, page, pages, label) {
   const nav = element("nav", { className: "pager", ariaLabel: label });
-  const link = (number, text) => element("a", { href: `#${changed(state, { page: number })}` }, text);
+  const link = (number, text) => element("a", { href: `#${changed(state, { p: number })}` }, text);
   for (let number = 1; number <= pages; number++) {
     if (number === 1 || number === pages || Math.abs(number - page) <= 2) {
       nav.append(Object.assign(link(number, number), { ariaCurrent: number === page ? "page" : null }));
@@ -146,7 +148,7 @@ async function show() {
   const found = matches(state);
   const pages = Math.ceil(found.length / PAGE_QUESTIONS);
   const place = found.findIndex(({ question }) => question.number === Number(state.get("at")));
-  const wanted = place < 0 ? Number.parseInt(state.get("page")) || 1 : Math.floor(place / PAGE_QUESTIONS) + 1;
+  const wanted = place < 0 ? Number.parseInt(state.get("p")) || 1 : Math.floor(place / PAGE_QUESTIONS) + 1;
   const page = Math.max(1, Math.min(wanted, pages));
   const onPage = found.slice((page - 1) * PAGE_QUESTIONS, page * PAGE_QUESTIONS);
   const articles = await Promise.all(onPage.map((match) => articlesOf(match, state)));
@@ -154,7 +156,7 @@ async function show() {
   describe(state, found);
   list.replaceChildren(pager(state, page, pages, "Pages"), ...articles, pager(state, page, pages, "Pages, again"));
   if (place >= 0) articles[place % PAGE_QUESTIONS].scrollIntoView();
-  else if (state.has("page")) document.getElementById("matches").scrollIntoView();
+  else if (state.has("p")) document.getElementById("matches").scrollIntoView();
 }
 
 // The form
