@@ -180,9 +180,10 @@ def test_aebs_real_answers_score_the_same_in_place_imported_and_exported(user):
     folder = outside("peer-files/aeb")
     user("import --out r", str(folder))
     user("export r --to aeb --out out")
-    user("import out --out back")
+    in_place = user.summary("", str(folder))["results"]
+    user("import out --out back --period", in_place[0]["period"])  # By default it is the day of the import.
     assert kept(user, "back", "sources", "usage", "cost_usd") == kept(user, "r", "sources", "usage", "cost_usd")
-    assert user.summary("back")["results"] == user.summary("", str(folder))["results"]
+    assert user.summary("back")["results"] == in_place
 
 
 def test_aebs_format_gets_our_findings_unless_they_are_anonymised(user):
