@@ -91,6 +91,7 @@ class Brands:
 LANGUAGES_BY_SCRIPT = ("ru", "uk", "el")
 
 _WORD = re.compile(r"\w+(?:[.'’&+]\w+)*")
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 _NEXT_NAME = re.compile(r"[,;|/(\n，、；]| (?:&|and|or) ")
 
 
@@ -110,6 +111,7 @@ class Mask:
         for part, is_distinctive in parts:
             if not ours.found_in(part):
                 (always if is_distinctive else capitalised).append(part)
+        always, capitalised = ([*own, *(each.translate(_SPELLED_OUT) for each in own)] for own in (always, capitalised))
         self._always = Terms(list(map(Term, always)), languages, inside_words=True)
         self._capitalised = Terms(list(map(Term, capitalised)), languages, inside_words=True)
 

@@ -23,6 +23,7 @@ class Term:
 
 LONG_STEM = 6  # With a shorter one, a declined form in lower case is too often another word.
 LONG_NAME = 8  # A shorter one is too often a part of an ordinary word, as "intuit" is.
+COMPOUNDING = {"de", "nl", "sv", "da", "no", "nb", "nn", "fi"}  # These join a name to the noun after it.
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -132,6 +133,7 @@ class _MaskingPattern(_TermPattern):
     def __init__(self, term: Term, languages: Sequence[str]) -> None:
         super().__init__(Term(term.term), languages)
         self._is_everyday = is_everyday(term.term)
+        self._compounds = any(language.partition("-")[0].lower() in COMPOUNDING for language in languages)
 
     def accepts(self, match: re.Match[str], cased: str) -> bool:
         start, end = match.span()
@@ -145,6 +147,8 @@ class _MaskingPattern(_TermPattern):
             return False
         if (before, after) == ("", "s"):  # "Xeros", but not "canvas" or "personas".
             return cased[start].isupper()
+        if self._compounds and not before and cased[start].isupper():
+            return True
         if self._stem_length >= LONG_NAME:
             return not _DERIVED.fullmatch(f"{before}|{after}")
         return not self.is_declined(match) and bool(_PREFIXES.fullmatch(before) and _SUFFIXES.fullmatch(after))

@@ -164,6 +164,16 @@ def test_an_untidy_reply_is_read_and_a_useless_one_is_asked_for_again(user, site
     assert len(model.seen) == 3 and len(texts(file)) == 4
 
 
+def test_quotation_marks_and_legal_forms_make_no_difference(user):
+    site = user.serve(web.site({"/": web.html("<p>Die „Bürokiste“ kostet 19 Euro, die « Teamkiste » kostet 29.</p>")}))
+    quotes = ['Die "Bürokiste" kostet 19', "die 'Teamkiste' kostet 29", 'Die "Bürokiste" kostet 9']
+    facts = [{"fact": f"Preis {at}.", "page": "/", "quote": quote} for at, quote in enumerate(quotes)]
+    user.vendor("openai", writing(PROFILE | {"facts": facts, "rivals": ["Billfox", "Billfox GmbH"]}))
+    user(f"init visibility --from {site.url} --count 4")
+    assert [each["fact"] for each in drafted(user)["facts"]] == ["Preis 0.", "Preis 1."]
+    assert drafted(user)["competitors"] == [{"name": "Billfox"}]
+
+
 @pytest.mark.parametrize(
     ("reply", "calls", "why"),
     [

@@ -18,6 +18,7 @@ from bench.text.brands import Brand, Brands, Competitor
 from bench.text.common_words import is_everyday, is_generic
 from bench.text.folding import folded
 from bench.text.links import Link, addresses_in, page_of, parse_link, site_of, web_link
+from bench.text.other_brands import name_key
 from bench.text.terms import Term, Terms
 from bench.text.words import words
 
@@ -169,7 +170,7 @@ def _rivals(offered: Iterable[Json], us: BrandMatcher) -> tuple[Competitor, ...]
         is_ours = _letters(name) in our_names or (not others and (links or us.slices(name) == ("branded",)))
         if name and not is_ours:
             domains = tuple(dict.fromkeys(_owned_part(link, name) for link in others))
-            rivals.setdefault(_letters(name), Competitor(name, (_term(name),), domains))
+            rivals.setdefault(name_key(name), Competitor(name, (_term(name),), domains))
     return tuple(rivals.values())[:MOST_RIVALS]
 
 
@@ -214,6 +215,6 @@ def _supported(offered: Json, site: Website) -> DraftFact | None:
 
 
 def _comparable(text: str) -> str:
-    """Spaces around each word and sign keep "9 a month" from being found in "19 a month"."""
-    signs = re.findall(r"\d+(?:[.,]\d+)*|[a-z]+|\S", folded(text).casefold().replace("’", "'"))
+    """Spaces around each word and sign keep "9 a month" from being found in "19 a month". Quotation marks vary."""
+    signs = re.findall(r"\d+(?:[.,]\d+)*|[a-z]+|\S", re.sub("['\"„‚«»‹›「」]", " ", folded(text).casefold()))
     return f" {' '.join(signs)} "
