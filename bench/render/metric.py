@@ -75,7 +75,7 @@ class Context:
     plan: SetPlan
     tasks: Mapping[str, JudgeTask] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # What the command tells the jobs, such as weights.
-    # Those of the set's latest period, for a job whose metrics depend on what a judge found.
+    # Those of the set's latest period that has any, for a job whose metrics depend on what a judge found.
     verdicts: PeriodVerdicts = field(default=lambda task: (), compare=False)
     latest_tasks: Collection[str] = ()  # That the set's latest period was graded for.
     has_dates: Callable[[], bool] = field(default=lambda: False, compare=False)  # Whether any source has a date.

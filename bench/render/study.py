@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from bench.errors import unknown
@@ -122,7 +123,7 @@ def study(
     has_dates = cache(partial(_has_dates, stored))
     for each in stored:
         for plan in each.run.sets:
-            verdicts = partial(_verdicts, stored, each.run.period, plan.set.identity)
+            verdicts = partial(_newest_verdicts, stored, each.run.period, plan.set.identity)
             versions[plan.set.identity].append(Context(each.run, plan, tasks, options, verdicts, has_dates=has_dates))
 
     def scored_by(latest: Mapping[str, Context]) -> dict[str, ScoredSet]:
@@ -171,6 +172,16 @@ def _answers(folders: Sequence[Folder], identity: str) -> Iterator[Answer]:
 def _has_dates(stored: Sequence[StoredRun]) -> bool:
     logs = (each.answers for each in stored if each.answers.has_text(DATED))
     return any(source.published for log in logs for _, answer in log for source in answer.sources)
+
+
+def _newest_verdicts(stored: Sequence[StoredRun], period: str, identity: str, task: str) -> Iterator[Verdict]:
+    """Where the judge failed throughout a period, what it found in the one before still holds."""
+    periods = list(dict.fromkeys(each.run.period for each in stored))
+    for label in reversed(periods[: periods.index(period) + 1]):
+        found = _verdicts(stored, label, identity, task)
+        if first := next(found, None):
+            return chain([first], found)
+    return iter(())
 
 
 def _verdicts(stored: Sequence[StoredRun], period: str, identity: str, task: str) -> Iterator[Verdict]:

@@ -234,6 +234,27 @@ def test_a_nearly_failed_week_does_not_choose_the_unlisted_rivals(user):
     assert user.summary("r later").value("mentioned:Rarebird") == pytest.approx(1 / 3)
 
 
+def test_a_week_in_which_the_judge_fails_keeps_the_unlisted_rivals_and_says_so(user):
+    set_up(user, [("Try Quillbooks or Acme.",), ("Quillbooks.",)])
+    judge(user, {0: {"brands": ["Quillbooks", "Acme"]}, 1: {"brands": ["Quillbooks"]}})
+    user(RUN, "--task", "brands", "--period", "one")
+    assert "fully checked" not in user.read("r/report.md")
+    user.vendor("openai", Response({}, 401))
+    user(RUN.replace("--out r", "--out later"), "--task", "brands", "--period", "two", "--fresh", code=1)
+    for words in ("report r later", "report r later --client"):
+        assert "second of 4 brands" in (text := user(words).out) and "4 of 4 answers could not be fully checked" in text
+
+
+def test_a_german_name_is_masked_in_a_compound_and_without_its_umlauts(user):
+    questions = "questions: [Schmeckt das Größlbrot?, Ist Mueller gut?, Wer hat die Größe?]\n"
+    user.write("q.yaml", f"language: de\nbrand_terms: Größl\ncompetitors: [Müller]\n{questions}")
+    user.vendor("tavily", {"answer": "Ja.", "results": []})
+    user(RUN)
+    user.summary("r --anonymise-brand")
+    shown = {row["question"] for row in user.scores()}
+    assert shown == {"Schmeckt das Brand Abrot?", "Ist Competitor A gut?", "Wer hat die Größe?"}
+
+
 def test_a_rival_that_a_question_judges_is_still_suggested_and_masked(user):
     set_up(user, PROSE)
     user.write("q.yaml", f"{user.read('q.yaml')}  - Is Quillbooks any good in town 0?\n")

@@ -90,6 +90,19 @@ def test_a_brands_figure_says_when_it_holds_earlier_answers(user):
     text = askbench.load([user.home / name for name in "ad"]).report()
     assert "**Every provider failed on 15 Jan. Before that, on 1 Jan, Acme was mentioned in" in text
     assert re.search(r"Mentioned: \d+% .*; as of 2026-01-01", text)
+    assert "Before that, on 1 Jan and on 8 Jan, Acme" in askbench.load([user.home / name for name in "abcd"]).report()
+
+
+def test_a_client_is_told_of_an_added_engine_and_of_questions_with_no_answer(user):
+    made_up_run(user.home / "a", "visibility", ["alpha"], 30, period="2026-01-01")
+    made_up_run(user.home / "b", "visibility", ["alpha", "beta"], 30, period="2026-01-08")
+    text = user("report a b --client").out
+    assert "The figure now includes beta." in text and "since 1 Jan; alpha only" in text and "no answer" not in text
+    made_up_run(user.home / "c", "visibility", ["alpha"], 30, failing=0.3)
+    failed = [each["question"] for each in user.answers("c") if each.get("error")]
+    text = user("report c --client").out
+    assert text.index(f"{len(failed)} of 30 attempts gave no answer") < text.index("Who is mentioned")
+    assert f"20 that do not name Acme, of which {20 - sum('Acme' not in each for each in failed)} got" in text
 
 
 def test_a_clients_report_dates_earlier_answers_and_a_trend_has_each_periods_own_score(user):

@@ -54,6 +54,15 @@ def test_a_brands_numbers_open_their_own_answers_after_stopping_early(visit, pub
     follow_every_number(visit, publisher.home / "settled", "*.html", "brand")
 
 
+def test_a_verdict_narrows_a_rivals_answers_and_replaces_another_verdict(visit):
+    for brought, is_kept in ("mentioned%3ALedgerly", True), ("mentioned", False):
+        page = visit(f"repo/answers/visibility-1.html#yes={brought}")
+        page.locator("select[name=verdict]").select_option("not mentioned")
+        status(page).filter(has_text="not mentioned").wait_for()
+        assert ("yes=" in page.url, "Ledgerly" in status(page).inner_text()) == (is_kept, is_kept)
+        assert first_number(status(page).inner_text())
+
+
 def follow_every_number(visit, site, pages, job):
     wanted = {}
     for path in {"index.html", *(each.name for each in site.glob(pages))}:

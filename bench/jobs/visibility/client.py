@@ -12,7 +12,7 @@ from bench.jobs.visibility.metrics import CITED, MENTIONED, STALE_REMARK
 from bench.render.job import Scoring
 from bench.render.metric import Headline
 from bench.render.report import history, leaderboard, markets
-from bench.render.report.board import Board
+from bench.render.report.board import MOST_ERRORS, Board
 from bench.render.report.model import (
     Block,
     Cell,
@@ -36,7 +36,7 @@ STANDING, ENGINES, MARKETS, WORDS = (
 )
 MOST_ENGINES, MOST_SITES, MOST_CLAIMS, MOST_QUOTES = 8, 6, 3, 5
 LONGEST_QUOTE, LONGEST_LINE = 220, 160
-RANGE = "The small figures and the dark line show the likely range."
+RANGE = "The small figures and the thin line show the likely range."
 ENGINE_NAMES = {
     "openai": "OpenAI",
     "gemini": "Gemini",
@@ -69,6 +69,7 @@ def _panels(board: Board, scoring: Scoring, by_market: Sequence[Panel]) -> Itera
     in_short: list[Block] = [
         sections.finding(board, headline),
         *_unfinished(board),
+        *sections.unread(board),
         Tiles(sections.figures(board, scoring)),
     ]
     yield Panel("In short", in_short, STANDING)
@@ -96,6 +97,9 @@ def _unfinished(board: Board) -> Iterator[Note]:
     if unasked := sum(each.unasked for each in board.standings.values()):
         planned = counted(sum(each.planned for each in board.standings.values()), "answer")
         yield Note(f"The measurement is unfinished: {unasked:,} of {planned} are still to be collected.", warning=True)
+    failed, attempts = sum(row.failed for row in board.rows()), len(board.rows())
+    if failed > MOST_ERRORS * attempts:
+        yield Note(f"{failed:,} of {attempts:,} attempts gave no answer, so the figures rest on fewer.", warning=True)
 
 
 def _engines(board: Board, scoring: Scoring, headline: Headline) -> Table:
@@ -151,6 +155,7 @@ def _said(board: Board, scoring: Scoring) -> list[Block]:
 def _method(board: Board, headline: Headline) -> Iterator[Note]:
     brand, rows = board.set.subject, board.rows()
     asked, plain = (len({row.key.question for row in each}) for each in (rows, board.rows(None, "unbranded")))
+    answered = len({row.key.question for row in board.rows(None, "unbranded") if not row.failed})
     engines = Counter(each.period for each in board.standings.values())  # One that failed has its last answers.
     periods = [period for period in reversed(board.set.all_periods) if period in engines]
     askings = [f"to {counted(engines[period], 'AI engine')} {when(period)}" for period in periods]
@@ -161,9 +166,10 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
         text += " Some engines got only the first questions."
     if plain:
         which = "that every engine got and that" if board.asked_of else "that"
-        text += f" The figures for mentions and citations use the {plain:,} {which} do not name {brand}."
-    if failed := sum(row.failed for row in rows):
-        text += f" {counted(failed, 'attempt')} gave no answer, and count for nothing."
+        text += f" The figures for mentions and citations use the {plain:,} {which} do not name {brand}"
+        text += "." if answered == plain else f", of which {answered:,} got an answer."
+    if any(row.failed for row in rows):
+        text += " An attempt that gave no answer counts for nothing."
     yield Note(text)
     limits = [
         "Engines answer differently each time, so every figure has a likely range. A change is called clear only if "

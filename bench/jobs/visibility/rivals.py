@@ -63,7 +63,7 @@ def ranking(board: Board, headline: Headline) -> Iterator[Table]:
         number = values.index(found.value) + 1
         rows.append([Cell(str(number) if found.value else DASH, value=number), _name(board, ranked[name]), share])
     columns = [Column("Place"), BRAND, Column(headline.metric.label, has_bars=True)]
-    caption = "The small figures and the dark line give the 95% interval."
+    caption = "The small figures and the thin line give the 95% interval."
     if len(rows) < len(ranked):
         caption += f" These are {len(rows)} of the {len(ranked)} brands."
     if any(row[1].tag for row in rows):
@@ -77,7 +77,7 @@ def close_call(board: Board, headline: Headline) -> Iterator[Note]:
     means = {name: question_means(rows, metric) for name, metric in _ranked(board, headline).items()}
     pairs = [(own, name) for name in means if name != own and own in means]
     if close := [pair.b for pair in compare_means(means, MENTIONED, pairs, board.looks) if not pair.clear]:
-        yield Note(f"{own} is too close to call against {listed(close)}.")
+        yield Note(f"With this many answers, the gap from {own} to {listed(close)} could be chance.")
 
 
 def trends(board: Board, headline: Headline) -> list[Trend]:

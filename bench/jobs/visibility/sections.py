@@ -19,10 +19,11 @@ from bench.jobs.visibility.metrics import (
 from bench.render.job import Scoring
 from bench.render.metric import Headline
 from bench.render.report import breakdown, history, leaderboard, markets, news, tiles, tradeoffs
-from bench.render.report.board import Board
+from bench.render.report.board import ENOUGH, Board
 from bench.render.report.model import BREAKDOWN, Finding, Note, Panel, Tile, Tiles
 from bench.render.report.timeline import Move, Timeline, Who
 from bench.render.report.wording import counted, in_prose, listed, percent, when
+from bench.render.rows import Missing
 
 QUESTIONS = {"unbranded": "questions that do not name it", "branded": "questions that name it"}
 # Pages that were published before these panels had the brand's name link to them by these words.
@@ -38,7 +39,7 @@ def lead(headlines: Sequence[Headline]) -> Headline:
 def overview(board: Board, scoring: Scoring) -> Iterator[Panel]:
     headline = lead(scoring.headlines)
     part, beside = headline.slice, [each.metric for each in scoring.headlines if each.slice == headline.slice]
-    yield Panel("Visibility at a glance", [finding(board, headline), Tiles(figures(board, scoring))])
+    yield Panel("Visibility at a glance", [finding(board, headline), *unread(board), Tiles(figures(board, scoring))])
     halves = [
         *history.at_a_glance(board, headline, rivals.trends(board, headline), board.set.subject),
         *(panel for panel in rivals.at_a_glance(board, headline) if panel.blocks),
@@ -113,16 +114,31 @@ def finding(board: Board, headline: Headline) -> Finding:
         share = f"none of the {counted(found.answers, 'answer')}"
     rest = f"{in_prose(headline.metric.label)} in {share} to {QUESTIONS[part]}{rivals.place(board, headline)}."
     if len(board.carried_over) == len(board.providers):
-        last = max(board.carried_over.values(), key=board.set.all_periods.index)
-        return Finding(news.sentence(board, []), f"Before that, {when(last)}, {brand} was {rest}")
+        dates = [when(period) for period in board.set.all_periods if period in board.carried_over.values()]
+        return Finding(news.sentence(board, []), f"Before that, {listed(dates, len(dates))}, {brand} was {rest}")
     who = board.once(Timeline).everyone
     move = news.main_move(board, who, headline)
     said = news.sentence(board, [_change(board, who, move, headline)] if move and move.verdict else [])
+    if move and move.only and (added := [name for name in board.order if _is_new(board, name, move)]):
+        said += f" The figure now includes {listed(added, 3)}."
     if board.carried_over:
         said += f" The figure includes earlier answers of {listed(list(board.carried_over), 3)}."
     if unplaced := markets.without_country(board):
         said += f" {listed(unplaced, 3)} could not be told the country."
     return Finding(f"{brand} is {rest}", said.strip())
+
+
+def _is_new(board: Board, engine: str, move: Move) -> bool:
+    return engine not in {*move.only, *board.carried_over, *board.outages}
+
+
+def unread(board: Board) -> Iterator[Note]:
+    judged = [metric.name for metric in board.set.metrics if metric.task and not metric.rival]
+    rows = [row for row in board.rows() if not row.failed]
+    count = sum(any(row.values[name] is Missing.UNGRADED for name in judged) for row in rows)
+    if count > (1 - ENOUGH) * len(rows):
+        share = f"{count:,} of {counted(len(rows), 'answer')}"
+        yield Note(f"{share} could not be fully checked, so brands, claims or tone may be missing.", warning=True)
 
 
 def _change(board: Board, who: Who, move: Move, headline: Headline) -> str:

@@ -87,7 +87,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
         provider_column(board): names,
         replace(metric_column(metric), has_bars=True): list(scores.values()),
     } | columns
-    caption = "The small figures and the dark line give the 95% interval."
+    caption = "The small figures and the thin line give the 95% interval."
     if is_ranked:
         columns = {
             Column("Rank", brief=True): [_rank_cell(board, headline, name, rank) for name, rank in ranks.items()],

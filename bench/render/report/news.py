@@ -67,7 +67,7 @@ def change_cell(board: Board, who: Who, move: Move | None, headline: Headline, *
     shift, metric = move.shift, headline.metric
     since = [f"since {day(move.since)}"] if dated else []
     if not move.verdict:
-        return Cell("no clear change", "".join(since), value=0, tone="neutral")
+        return Cell("no clear change", "; ".join([*since, *_only(move)]), value=0, tone="neutral")
     has_risen = move.shift.difference > 0
     tone: Tone = "good" if has_risen == metric.higher_is_better else "bad"
     details = [signed_interval(shift.low, shift.high, metric.unit), *since, *_doubts(board, who, move, headline)]
@@ -91,10 +91,14 @@ def _size(move: Move, headline: Headline) -> str:
     return size if unit != "rate" else f"{size} point{'' if size == '1' else 's'}"
 
 
+def _only(move: Move) -> list[str]:
+    return [f"{listed(move.only, 2)} only"] if move.only else []
+
+
 def _doubts(board: Board, who: Who, move: Move, headline: Headline) -> list[str]:
     timeline = board.once(Timeline)
     line = timeline.lines[who]
     later = line[[reading.period for reading in line].index(move.since) + 1 :]
     doubts = ["unconfirmed"] if move.verdict == "unconfirmed" else []
-    doubts += [f"{listed(move.only, 2)} only"] if move.only else []
+    doubts += _only(move)
     return [*doubts, "setup changed"] if any(timeline.changes_at(each, headline) for each in later) else doubts
