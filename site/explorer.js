@@ -183,8 +183,10 @@ form.lastElementChild.before(...askbenchIndex.facets.filter(({ label, values }) 
 let isTyping = false; // A word is one step back, and not one for each letter.
 form.addEventListener("input", ({ target }) => {
   const value = target.type === "checkbox" && !target.checked ? "" : target.value;
-  // A verdict of the reader's own choice replaces the one that a number's link brought.
-  const replaced = target.name === "verdict" ? { yes: "", no: "", has: "", ungraded: "" } : {};
+  // A verdict of the reader's own choice replaces one that a number's link brought, and narrows any other selection.
+  const isVerdict = (name) => facets.get("verdict").values.includes(facets.get(name).words[stateNow().get(name)]);
+  const narrows = ["yes", "no"].some((name) => stateNow().has(name) && !isVerdict(name));
+  const replaced = target.name === "verdict" && !narrows ? { yes: "", no: "", has: "", ungraded: "" } : {};
   const unpaired = target.name === "provider" ? { paired: "" } : {};
   go(changed(stateNow(), { [target.name]: value, ...replaced, ...unpaired }), isTyping && target.name === "q" ? "replaceState" : "pushState");
   isTyping = target.name === "q";
