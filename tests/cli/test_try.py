@@ -55,6 +55,15 @@ def test_by_default_each_keyed_vendors_cheapest_preset_and_the_reader_and_judge_
     assert [len(server.seen) for server in (tavily, exa, openai, user.nowhere)] == [1, 1, 3, 0]
 
 
+def test_a_call_that_passes_with_no_price_is_not_counted_as_free(user):
+    server = user.serve(lambda seen: {"text": "An answer."})
+    user.write(
+        "askbench.yaml", f"providers: {{own: {{url: '{server.url}', body: {{q: '{{question}}'}}, answer: text}}}}"
+    )
+    out = user("providers --try own").out
+    assert "1 call of unknown price" in out and "may have been billed" not in out
+
+
 def test_calls_are_made_together_and_none_comes_from_the_cache(user):
     tavily = user.vendor("tavily", world.hits("One."))
     user.write("askbench.yaml", "providers: {twin: {like: tavily_basic}}")

@@ -45,13 +45,13 @@ def questions(page):
 
 @pytest.mark.parametrize("job", ["accuracy", "quality", "visibility"])
 def test_every_number_opens_just_the_answers_that_it_rests_on(visit, publisher, job):
-    follow_every_number(visit, publisher.home / "repo", f"set-{job}*.html", job)
+    follow_every_number(visit, publisher.home / "repo", f"set-{job}*.html", job, more_than=40)
 
 
 def test_a_brands_numbers_open_their_own_answers_after_stopping_early(visit, publisher):
     settle_a_brand(publisher)
     publisher("render r --out settled")
-    follow_every_number(visit, publisher.home / "settled", "*.html", "brand")
+    follow_every_number(visit, publisher.home / "settled", "*.html", "brand", more_than=25)
 
 
 def test_a_verdict_narrows_a_rivals_answers_and_replaces_another_verdict(visit):
@@ -63,15 +63,15 @@ def test_a_verdict_narrows_a_rivals_answers_and_replaces_another_verdict(visit):
         assert first_number(status(page).inner_text())
 
 
-def follow_every_number(visit, site, pages, job):
+def follow_every_number(visit, site, pages, job, more_than):
     wanted = {}
-    for path in {"index.html", *(each.name for each in site.glob(pages))}:
+    for path in sorted({"index.html", *(each.name for each in site.glob(pages))}):
         for address, text, basis in visit(f"{site.name}/{path}").locator("a.figure").evaluate_all(NUMBERS):
             if address.startswith(f"answers/{job}-1.html#"):
                 # A count rests on that many answers. Any other number says how many in its title.
                 wanted.setdefault(address.partition("#")[2], set()).add(first_number(basis or text))
     found = visit(f"{site.name}/answers/{job}-1.html").evaluate(FOLLOW, list(wanted))
-    assert len(wanted) > 25
+    assert len(wanted) > more_than
     for (state, counts), (said, cards) in zip(wanted.items(), found, strict=True):
         assert counts == {first_number(said)} == {cards} and re.search(r"Selected: \w", said), state
 
