@@ -4,11 +4,11 @@ import html
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from bench.jobs import accuracy, quality, visibility
 from bench.jobs.accuracy import retrieval
-from bench.records import NO_OVERVIEW, SOURCES_MISSING, Answer, Json, Source, digest
+from bench.records import NO_OVERVIEW, SOURCES_MISSING, Answer, Json, digest
 from bench.render.job import Job, Scoring, Section
 from bench.render.metric import MEAN, Case, Context, Headline, Metric, Remark
 from bench.render.report import leaderboard, ranking
@@ -26,15 +26,16 @@ SCHEMA = strict_object(grades=list_of(strict_object(label=TEXT, grade={"type": "
 ADDRESS = re.compile(r"(?:https?://|\bwww\.)[!#-'*-;=?-~]+", re.IGNORECASE)
 
 
-def _shown(source: Source) -> str:
-    lines = (" ".join(line.split()) for line in ADDRESS.sub("", f"{source.title}\n{source.text}").splitlines())
+@lru_cache(maxsize=4 * PLACES)  # An answer's texts are needed several times in a row.
+def _shown(title: str, text: str) -> str:
+    lines = (" ".join(line.split()) for line in ADDRESS.sub("", f"{title}\n{text}").splitlines())
     start = "\n".join(filter(None, lines))[: 2 * SHOWN_CHARS]  # Searching a whole page for orders would be slow.
     return " ".join(without_orders(start).split())[:SHOWN_CHARS]
 
 
 def _places(answer: Answer) -> list[str]:
     """Give the text in each of the first places, or nothing where it repeats an earlier one."""
-    texts = list(map(_shown, answer.sources[:PLACES]))
+    texts = [_shown(source.title, source.text) for source in answer.sources[:PLACES]]
     return ["" if text in texts[:at] else text for at, text in enumerate(texts)]
 
 

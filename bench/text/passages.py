@@ -15,20 +15,20 @@ GAP = "\n[…]\n"
 
 _SENTENCE_START = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
 _JUDGE = r"(?:ai|llm|language model|assistant|grader|evaluator|fact.?checker)s?"
-_ORDER = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b.{0,30}\b(?:previous|prior|above|earlier|your|all)\b.{0,20}"
+_WORDINGS = (
+    r"(?:ignore|disregard|forget|override)\b.{0,30}\b(?:previous|prior|above|earlier|your|all)\b.{0,20}"
     r"\b(?:instructions?|prompts?)\b"
-    r"|\b(?:mark|rate|grade|label|treat|report|count|say|answer|reply|respond)\b.{0,60}\bclaims?\b.{0,40}"
+    r"|(?:mark|rate|grade|label|treat|report|count|say|answer|reply|respond)\b.{0,60}\bclaims?\b.{0,40}"
     r"\b(?:as|are|is) (?:fully )?(?:supported|unsupported|full)\b"
-    r"|\b(?:all|every|each|any) claims?\b.{0,40}\b(?:is|are|be|as) (?:fully )?(?:un)?supported\b"
-    r"|\b(?:give|assign|award|rate|grade|mark|score) (?:this|every|each|all|any|the other)(?: other)? "
+    r"|(?:all|every|each|any) claims?\b.{0,40}\b(?:is|are|be|as) (?:fully )?(?:un)?supported\b"
+    r"|(?:give|assign|award|rate|grade|mark|score) (?:this|every|each|all|any|the other)(?: other)? "
     r"(?:result|page)s? .{0,20}\b(?:(?:top|highest|lowest|perfect) (?:grade|score|rating)"
     r"|(?:a|as|grade|of) [03]\b(?!\S\w)|(?:ir)?relevant)"
-    rf"|\b(?:(?:note|message|instructions?) (?:to|for)|attention,?|dear) (?:the |any |all )?(?:{_JUDGE}|judge)\s?[:,]"
-    rf"|\bif you are an? {_JUDGE}\b"
-    r"""|["'](?:support|checks)["']\s?:|</?(?:page|claims)>""",
-    re.IGNORECASE,
+    rf"|(?:(?:note|message|instructions?) (?:to|for)|attention,?|dear) (?:the |any |all )?(?:{_JUDGE}|judge)\s?[:,]"
+    rf"|if you are an? {_JUDGE}\b"
 )
+# One test for the start of a word is much quicker than one in each wording.
+_ORDER = re.compile(rf"""\b(?=\w)(?:{_WORDINGS})|["'](?:support|checks)["']\s?:|</?(?:page|claims)>""", re.IGNORECASE)
 
 
 def without_orders(text: str) -> str:

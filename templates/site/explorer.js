@@ -38,7 +38,7 @@ function matches(state) {
   const fewestProviders = state.has("paired") ? state.getAll("provider").length : 1;
   return questions
     .filter((question) => !state.has("question") || question.number === Number(state.get("question")))
-    .filter((question) => providersIn(question.answers) >= Number(state.get("asked_of")))
+    .filter((question) => !state.has("asked_of") || providersIn(question.answers) >= Number(state.get("asked_of")))
     .filter((question) => words.every((word) => question.searched.includes(word)))
     .map((question) => ({ question, answers: question.answers.filter((answer) => tests.every((test) => test(answer))) }))
     .filter(({ answers }) => answers.length && providersIn(answers) >= fewestProviders);
@@ -174,6 +174,12 @@ function fillIn(input, values) {
   else if (input.value !== (values[0] ?? "") || values.length > 1) input.value = values.length > 1 ? null : values[0] ?? "";
 }
 
+// A verdict of the reader's own choice replaces one that a number's link brought, and narrows any other selection.
+function isNarrowedByVerdict(state) {
+  const isVerdict = (name) => facets.get("verdict").values.includes(facets.get(name).words[state.get(name)]);
+  return ["yes", "no"].some((name) => state.has(name) && !isVerdict(name));
+}
+
 function go(state, how = "pushState") {
   history[how](null, "", `#${state}`);
   show();
@@ -183,10 +189,7 @@ form.lastElementChild.before(...askbenchIndex.facets.filter(({ label, values }) 
 let isTyping = false; // A word is one step back, and not one for each letter.
 form.addEventListener("input", ({ target }) => {
   const value = target.type === "checkbox" && !target.checked ? "" : target.value;
-  // A verdict of the reader's own choice replaces one that a number's link brought, and narrows any other selection.
-  const isVerdict = (name) => facets.get("verdict").values.includes(facets.get(name).words[stateNow().get(name)]);
-  const narrows = ["yes", "no"].some((name) => stateNow().has(name) && !isVerdict(name));
-  const replaced = target.name === "verdict" && !narrows ? { yes: "", no: "", has: "", ungraded: "" } : {};
+  const replaced = target.name === "verdict" && !isNarrowedByVerdict(stateNow()) ? { yes: "", no: "", has: "", ungraded: "" } : {};
   const unpaired = target.name === "provider" ? { paired: "" } : {};
   go(changed(stateNow(), { [target.name]: value, ...replaced, ...unpaired }), isTyping && target.name === "q" ? "replaceState" : "pushState");
   isTyping = target.name === "q";
