@@ -132,8 +132,8 @@ def prepare_grading(options: GradeOptions, registry: Registry, catalog: Catalog,
     catalog = replace(catalog, tasks=tasks_for(registry.jobs, stored.sets))
     judging = _judging(options, catalog, stored.sets, stored.purpose)
     lacking = lacking_answers(catalog.tasks, stored.reader, {each.kind for each in stored.providers.values()})
-    for name in [name for name in lacking if judging.asks_for(catalog.tasks[name])][:1]:
-        warn(lacking[name])
+    if asked := [name for name in lacking if judging.asks_for(catalog.tasks[name])]:
+        warn(lacking[asked[0]])
     plans, prompts = judged(stored.sets, judging, catalog.tasks, stored.prompts)
     wanted = replace(stored, sets=plans, prompts=prompts)
     session = Session(wanted, {}, catalog, _call_settings(options), Store(config.cache_dir()), folder)

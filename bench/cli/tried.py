@@ -25,14 +25,14 @@ def tried_lines(results: Sequence[Mapping[str, Json]]) -> Iterator[str]:
         if result["saved"]:
             yield f"{INDENT}Saved: {result['saved']}"
     costs = [each["cost_usd"] for each in results]
-    unpriced = [each["ok"] for each in results if each["cost_usd"] is None]
-    unknown = f", and {counted(sum(unpriced), 'call')} of unknown price" if any(unpriced) else ""
+    unpriced = sum(each["ok"] and each["cost_usd"] is None for each in results)
+    unknown = f", and {counted(unpriced, 'call')} of unknown price" if unpriced else ""
     passed = sum(each["ok"] for each in results)
     warned = sum(each["ok"] and bool(each["problem"]) for each in results)
     caveat = f", {warned} with a warning" if warned else ""
     yield f"{passed} of {len(results)} passed{caveat}. Spent {dollars(sum(filter(None, costs)))}{unknown}."
-    if not all(unpriced):
-        yield f"{counted(unpriced.count(False), 'failed call')} may have been billed as well."
+    if maybe_billed := costs.count(None) - unpriced:
+        yield f"{counted(maybe_billed, 'failed call')} may have been billed as well."
 
 
 def _figures(result: Mapping[str, Json]) -> str:

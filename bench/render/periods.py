@@ -109,10 +109,10 @@ def _was_redone(part: Part, other: Part) -> bool:
 
 
 def _is_sample(part: Part, other: Part) -> bool:
-    own, others = (set(_planned(each)) for each in (part, other))
-    if part.context.plan.settling:  # Stopping early does not make it a sample.
-        own = {question.text for question in part.context.plan.set.questions}
-    return bool(part.rows) and _is_narrower(own, part.context.plan.whole, others) and _covers(other, part)
+    plan = part.context.plan
+    # Stopping early does not make it a sample.
+    own = {question.text for question in plan.set.questions} if plan.settling else set(_planned(part))
+    return bool(part.rows) and _is_narrower(own, plan.whole, set(_planned(other))) and _covers(other, part)
 
 
 def _covers(other: Part, part: Part) -> bool:

@@ -7,6 +7,7 @@ from os.path import commonprefix
 from bench.text.folding import CHARACTER_WORDS, INDIC, without_accents
 
 WORD = re.compile(rf"[{CHARACTER_WORDS}]|(?:[^\W_{CHARACTER_WORDS}]|[{INDIC}])+")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 _STOP_WORDS = """
     a about am an and are as at be been being but by can could did do does for from had has have he her him

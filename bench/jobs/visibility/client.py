@@ -11,8 +11,9 @@ from bench.jobs.visibility.facts import WRONG_REMARK
 from bench.jobs.visibility.metrics import CITED, MENTIONED, STALE_REMARK
 from bench.render.job import Scoring
 from bench.render.metric import Headline
+from bench.render.operations import ERROR_RATE
 from bench.render.report import history, leaderboard, markets
-from bench.render.report.board import MOST_ERRORS, Board
+from bench.render.report.board import Board
 from bench.render.report.model import (
     Block,
     Cell,
@@ -97,9 +98,10 @@ def _unfinished(board: Board) -> Iterator[Note]:
     if unasked := sum(each.unasked for each in board.standings.values()):
         planned = counted(sum(each.planned for each in board.standings.values()), "answer")
         yield Note(f"The measurement is unfinished: {unasked:,} of {planned} are still to be collected.", warning=True)
-    failed, attempts = sum(row.failed for row in board.rows()), len(board.rows())
-    if failed > MOST_ERRORS * attempts:
-        yield Note(f"{failed:,} of {attempts:,} attempts gave no answer, so the figures rest on fewer.", warning=True)
+    if board.fails_too_often(None):
+        found = board.estimate(ERROR_RATE)
+        failed = f"{found.errors:,} of {found.answers:,} attempts"
+        yield Note(f"{failed} gave no answer, so the figures rest on fewer.", warning=True)
 
 
 def _engines(board: Board, scoring: Scoring, headline: Headline) -> Table:
@@ -162,10 +164,10 @@ def _method(board: Board, headline: Headline) -> Iterator[Note]:
     text = f"We put {counted(asked, 'question')} {listed(askings, len(askings))}"
     text += f" as if from {markets.label(board)}" if board.set.market else ""
     text += f", and got {counted(sum(not row.failed for row in rows), 'answer')}."
-    if board.asked_of:
+    if board.fewest_providers:
         text += " Some engines got only the first questions."
     if plain:
-        which = "that every engine got and that" if board.asked_of else "that"
+        which = "that every engine got and that" if board.fewest_providers else "that"
         text += f" The figures for mentions and citations use the {plain:,} {which} do not name {brand}"
         text += "." if answered == plain else f", of which {answered:,} got an answer."
     if any(row.failed for row in rows):

@@ -1,6 +1,5 @@
 """The judge task `facts`, and its metric: what does an answer say of the brand that contradicts a confirmed fact?"""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from bench.text.links import cited_links, web_link
 from bench.text.quotes import cited_for, stands_in
 from bench.text.sentences import sentence_around
 from bench.text.visible import visible_text
+from bench.text.words import NUMBER
 
 WRONG_REMARK = "wrong claim"
 SCHEMA = strict_object(contradictions=list_of(strict_object(quote=TEXT, fact={"type": "integer"})))
@@ -138,7 +138,7 @@ def _repeating_pages(case: Case) -> tuple[str, ...]:
 
 
 def _figures(text: str) -> set[str]:
-    return set(re.findall(r"\d+(?:[.,]\d+)*", visible_text(text)))
+    return set(NUMBER.findall(visible_text(text)))
 
 
 WRONG_CLAIM = Metric(

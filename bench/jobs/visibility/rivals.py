@@ -63,7 +63,7 @@ def ranking(board: Board, headline: Headline) -> Iterator[Table]:
         number = values.index(found.value) + 1
         rows.append([Cell(str(number) if found.value else DASH, value=number), _name(board, ranked[name]), share])
     columns = [Column("Place"), BRAND, Column(headline.metric.label, has_bars=True)]
-    caption = "The small figures and the thin line give the 95% interval."
+    caption = leaderboard.ABOUT_BARS
     if len(rows) < len(ranked):
         caption += f" These are {len(rows)} of the {len(ranked)} brands."
     if any(row[1].tag for row in rows):

@@ -46,7 +46,7 @@ class Board(Memo):
         self.providers = list(self.standings)
         self.looks = looks_of(*self.standings.values())
         self._rows: defaultdict[tuple[str | None, str], list[Row]] = defaultdict(list)
-        self.asked_of, uneven = _evenly_asked(scored)
+        self.fewest_providers, uneven = _evenly_asked(scored)
         for provider, standing in self.standings.items():
             for row in standing.rows:
                 for part in row.slices:
@@ -70,7 +70,7 @@ class Board(Memo):
         return self._periods[key]
 
     def rows(self, provider: str | None = None, part: str = "all") -> Sequence[Row]:
-        """No provider means all together: in a slice, on the questions that `asked_of` providers were asked."""
+        """No provider means all together: in a slice, on the questions that `fewest_providers` were asked."""
         first, *others = part.split(BOTH)
         rows = self._rows.get((provider, first), [])
         for other in others:
@@ -204,7 +204,7 @@ class Board(Memo):
         checked = (found.value or 0) * found.answers if headline.checked else found.answers
         return checked < LEAST_CHECKED * (found.answers + found.ungraded) - 1e-9
 
-    def fails_too_often(self, provider: str) -> bool:
+    def fails_too_often(self, provider: str | None) -> bool:
         found = self.estimate(ERROR_RATE, provider)
         return found.errors > MOST_ERRORS * found.answers
 
@@ -227,12 +227,13 @@ class Board(Memo):
     def link(self, provider: Whose = None, part: str = "all", /, question: str = "", **filters: Sequence[str]) -> str:
         """Link to the answers that pass all these filters, each of which is given one value or a list."""
         slices = [each for each in part.split(BOTH) if each != "all"]
+        is_pooled_slice = slices and not provider and not question
         state: dict[str, Sequence[str]] = {
             "provider": provider or (),
             "group": [each.removeprefix("group:") for each in slices if each.startswith("group:")],
             "brand": [each for each in slices if not each.startswith("group:")],
             "question": str(self.numbers[question]) if question else (),
-            "asked_of": str(self.asked_of) if self.asked_of and slices and not provider and not question else (),
+            "asked_of": str(self.fewest_providers) if self.fewest_providers and is_pooled_slice else (),
         }
         return _answers_address(self.slug, {**state, **filters}) if self.slug else ""
 

@@ -20,7 +20,7 @@ def cautions(board: Board) -> list[Note]:
     about = board.set.plan.set.about
     warnings = [about] if authorship.without_names(about) else []  # First, so that the overview always has room for it.
     warnings += _about_sweeps(board)
-    if board.asked_of:
+    if board.fewest_providers:
         warnings.append("The run stopped early, so shares of all engines use only the questions that each was asked.")
     warnings += [*_about_errors(board), *_about_periods(board), *_about_setups(board), *markets.caution(board)]
     if board.set.lead:

@@ -14,6 +14,8 @@ from bench.render.results import Estimate, leader
 MOST_CAUSES = 3
 ERRORS = Column("Errors")
 
+ABOUT_BARS = "The small figures and the thin line give the 95% interval."
+
 
 def finding(board: Board, headline: Headline) -> str:
     text = _about_the_ranked(board, headline)
@@ -87,7 +89,7 @@ def table(board: Board, headline: Headline, beside: Sequence[Metric] = (), *, is
         provider_column(board): names,
         replace(metric_column(metric), has_bars=True): list(scores.values()),
     } | columns
-    caption = "The small figures and the thin line give the 95% interval."
+    caption = ABOUT_BARS
     if is_ranked:
         columns = {
             Column("Rank", brief=True): [_rank_cell(board, headline, name, rank) for name, rank in ranks.items()],

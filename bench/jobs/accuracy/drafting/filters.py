@@ -9,10 +9,9 @@ from functools import cached_property
 from bench.jobs.accuracy import rules
 from bench.text.folding import folded, without_accents
 from bench.text.quotes import stands_in
-from bench.text.words import WORD, terms
+from bench.text.words import NUMBER, WORD, terms
 
 SHORT_ANSWER_WORDS = 8
-NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 SIGNED = re.compile(rf"((?<![\w%)])-)?({NUMBER.pattern})")  # The dash in 10-20 is no sign.
 TOKEN = re.compile(rf"{NUMBER.pattern}(?![a-z])|(?:{WORD.pattern})(?:\+\+|#)?")  # 1.5 is not 5, nor C++ C.
 ASKING_WORDS = frozenset({"who", "when", "where", "why", "how"})

@@ -20,7 +20,7 @@ from bench.text.folding import folded
 from bench.text.links import Link, addresses_in, page_of, parse_link, site_of, web_link
 from bench.text.other_brands import name_key
 from bench.text.terms import Term, Terms
-from bench.text.words import words
+from bench.text.words import NUMBER, words
 
 PAGE_CHARS = 6000
 LONGEST_NAME, LONGEST_PHRASE = 80, 160
@@ -216,5 +216,5 @@ def _supported(offered: Json, site: Website) -> DraftFact | None:
 
 def _comparable(text: str) -> str:
     """Spaces around each word and sign keep "9 a month" from being found in "19 a month". Quotation marks vary."""
-    signs = re.findall(r"\d+(?:[.,]\d+)*|[a-z]+|\S", re.sub("['\"„‚«»‹›「」]", " ", folded(text).casefold()))
+    signs = re.findall(rf"{NUMBER.pattern}|[a-z]+|\S", re.sub("['\"„‚«»‹›「」]", " ", folded(text).casefold()))
     return f" {' '.join(signs)} "
